@@ -17,11 +17,14 @@ import {
   TicketReal,
 } from "./layout.ts";
 import { MAIN_THREAD } from "./mail.ts";
-import type { Outcome } from "./pod-health.ts";
+import { PRIORITY_MAX } from "./names.ts";
+import { Outcome } from "./pod-health.ts";
 import { type TicketId, WorkerLedger } from "./worker-ledger.ts";
 
 /** About a quarter of a second. */
 const LOCK_NAPS_MAX = 2000;
+
+const TERMS = [Ticket.Sequence, Ticket.Priority, Ticket.Bytes, Ticket.Session];
 
 /** What a waiter asks for, in a form that means the same in another replica's ledger. */
 export interface WaiterTerms {
@@ -120,8 +123,91 @@ export class BrokerLedger extends WorkerLedger {
   }
 
   /** Gives a waiter the slot that its function's owner chose. Returns false if it no longer waits. */
-  award(waiter: TicketId, pod: number): boolean {
-    return this.changeWaiter(waiter, (fn) => this.core.grant(fn, waiter.ticket, pod));
+  award(waiter: TicketId, pod: number, isCleared: boolean): boolean {
+    const { core } = this;
+    return this.changeWaiter(waiter, (fn) => {
+      core.grant(fn, waiter.ticket, pod);
+      if (isCleared) core.relays.clear(fn, waiter.ticket);
+      else core.tickets.set(waiter.ticket, Ticket.Stamp, 0);
+    });
+  }
+
+  /** Lets a waiter take a cleared slot by relay. */
+  clearWaiter(waiter: TicketId): void {
+    this.changeWaiter(waiter, (fn) => this.core.relays.clear(fn, waiter.ticket));
+  }
+
+  revokeClearances(fn: number): void {
+    this.edit(fn, () => this.core.relays.revoke(fn));
+  }
+
+  /**
+   * What has become of a ticket: its pod, 0 while it waits, or undefined if it has ended. It first reports the
+   * function's relays up to that same moment, without which a slot that is in use might look free.
+   */
+  trace(
+    { ticket, generation, fn }: TicketView,
+    onRelay: (giver: number, heir: number) => void,
+  ): number | undefined {
+    return this.edit(fn, () => {
+      this.core.relays.take(fn, onRelay);
+      const state = stateIn(this.core.tickets.get(ticket, Ticket.Status));
+      if (state === State.Dismissed || state === State.Free || this.generationOf(ticket) !== generation)
+        return undefined;
+      return state === State.Granted || state === State.Held ? this.podOf(ticket) : NONE;
+    });
+  }
+
+  /** Whether a lent slot may be relayed. If so, mail for its function follows once that is no longer true. */
+  vouchForSlot(fn: number, ticket: number): boolean {
+    return this.edit(fn, () => this.core.relays.isFit(this.podOf(ticket)) && this.vouch(fn, PRIORITY_MAX));
+  }
+
+  /**
+   * Reports the lent waiters that came within `leadMs` of the queue's head, among its first `count`.
+   * Mail for their function follows once another outranks them.
+   */
+  vouchForWaiters(
+    fn: number,
+    { leadMs, count }: { leadMs: number; count: number },
+    report: (ticket: number) => void,
+  ): void {
+    const { functions, queue, tickets } = this.core;
+    if (functions.get(fn, Fn.Waiting) === 0) return;
+    this.edit(fn, () => {
+      const head = queue.head(fn);
+      // Those that want one pod are in no lane, and may be older.
+      if (head === NONE || functions.get(fn, Fn.Preferring) !== 0 || !this.mayGrant(fn)) return;
+      const untilMs = tickets.getReal(head, TicketReal.AskedAtMs) + leadMs;
+      let ticket = head;
+      for (
+        let place = 0;
+        place < count && tickets.getReal(ticket, TicketReal.AskedAtMs) <= untilMs;
+        place++
+      ) {
+        if (this.isLent(ticket) && tickets.get(ticket, Ticket.Session) === 0) {
+          this.vouch(fn, tickets.get(ticket, Ticket.Priority));
+          report(ticket);
+        }
+        ticket = tickets.get(ticket, Ticket.Next);
+        if (ticket === head) return;
+      }
+    });
+  }
+
+  /** Counts a relay: the lent ticket keeps its slot, for the heir's job. The caller then ends the heir's own ticket. */
+  countRelay(fn: number, ticket: number, heir: number): void {
+    const { core } = this;
+    const { functions, tickets } = core;
+    this.edit(fn, () => {
+      const pod = core.unclaim(fn, ticket, Outcome.Served);
+      for (const field of TERMS) tickets.set(ticket, field, tickets.get(heir, field));
+      core.claim(fn, pod, ticket);
+      core.recallIfUnfit(fn, pod);
+      // A slot that was granted meanwhile goes unused.
+      const state = stateIn(tickets.get(heir, Ticket.Status));
+      if (state === State.Granted || state === State.Held) functions.add(fn, Fn.Grants, -1);
+    });
   }
 
   turnAway({ ticket, generation }: TicketId): void {
@@ -149,15 +235,24 @@ export class BrokerLedger extends WorkerLedger {
     return this.isHeld(ticket) ? this.podOf(ticket) : NONE;
   }
 
-  /** Reports the lent tickets that have an answer, and the tickets of referred functions that have changed. */
-  collectChanges(report: (ticket: number) => void): void {
-    const { broker, mail, pool } = this.core;
+  /**
+   * The lent tickets that have an answer and the tickets of referred functions that have changed, and the
+   * functions for which it can no longer vouch.
+   */
+  collectChanges(): { tickets: number[]; recalled: number[] } {
+    const { broker, functions, mail, pool } = this.core;
     const threads = broker + 1;
-    if (!mail.answerDoorbell()) return;
+    const changes = { tickets: [] as number[], recalled: [] as number[] };
+    if (!mail.answerDoorbell()) return changes;
     // Only now, or a ticket that is newer than the limit could ring unheard.
     let used = 0;
     for (let thread = 0; thread < threads; thread++) used = Math.max(used, pool.usedBy(thread));
-    mail.read(threads * used, (item) => report(pool.firstOf(item % threads) + Math.floor(item / threads)));
+    mail.read(functions.rows + threads * used, (item) => {
+      const place = item - functions.rows;
+      if (place < 0) changes.recalled.push(item);
+      else changes.tickets.push(pool.firstOf(place % threads) + Math.floor(place / threads));
+    });
+    return changes;
   }
 
   /** Ends a wait for mail that has already come. */
@@ -204,10 +299,16 @@ export class BrokerLedger extends WorkerLedger {
   }
 
   private append(fn: number, ticket: number): void {
-    const { functions, queue, tickets } = this.core;
+    const { functions, tickets } = this.core;
     functions.add(fn, Fn.Sequence, 1);
     tickets.set(ticket, Ticket.Sequence, functions.get(fn, Fn.Sequence));
-    queue.add(fn, ticket, NONE);
+    this.core.lineUp(fn, ticket, NONE);
+  }
+
+  private vouch(fn: number, priority: number): true {
+    const { functions } = this.core;
+    functions.set(fn, Fn.Cleared, Math.min(functions.get(fn, Fn.Cleared) || Infinity, priority + 1));
+    return true;
   }
 
   private changeWaiter({ ticket, generation }: TicketId, change: (fn: number) => void): boolean {
@@ -215,7 +316,9 @@ export class BrokerLedger extends WorkerLedger {
     const fn = this.lockIfLive(ticket, generation, Kind.Request);
     if (fn === NONE) return false;
     const state = stateIn(core.tickets.get(ticket, Ticket.Status));
-    const isWaiting = state === State.Waiting || state === State.Preferring;
+    // An heir may already wait again, for another slot than the one that its owner has in mind.
+    const isWaiting =
+      (state === State.Waiting || state === State.Preferring) && !core.relays.heirs(fn).includes(ticket);
     if (isWaiting) change(fn);
     core.unlock(fn);
     return isWaiting;

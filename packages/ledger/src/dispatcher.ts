@@ -22,6 +22,7 @@ import {
 import { MAIN_THREAD, Mail } from "./mail.ts";
 import { gatesAfterFailure, Outcome } from "./pod-health.ts";
 import { PodIndex } from "./pod-index.ts";
+import { Relays } from "./relays.ts";
 import { Rings } from "./rings.ts";
 import { Sessions } from "./sessions.ts";
 import type { Table } from "./table.ts";
@@ -48,6 +49,7 @@ export class Dispatcher {
   readonly holds: Rings;
   readonly latency: LatencyModel;
   readonly sessions: Sessions;
+  readonly relays: Relays;
   readonly broker: number;
 
   constructor(
@@ -68,6 +70,7 @@ export class Dispatcher {
     this.holds = new Rings(tables.pods.words, tables.tickets.words);
     this.latency = new LatencyModel(tables);
     this.sessions = new Sessions(tables, clock);
+    this.relays = new Relays(tables, clock);
   }
 
   unlock(fn: number): void {
@@ -116,8 +119,21 @@ export class Dispatcher {
     const pod = this.unclaim(fn, ticket, state === State.Held ? outcome : Outcome.Unknown);
     if (this.tickets.get(ticket, Ticket.Kind) === Kind.Hold)
       this.holds.remove(this.pods.at(pod, Pod.Holds), ticket);
-    this.pool.free(ticket);
-    if (this.functions.get(fn, Fn.Waiting) !== 0) this.offer(fn, pod);
+    if (this.functions.get(fn, Fn.Waiting) === 0) this.pool.free(ticket);
+    else this.handOn(fn, ticket, state === State.Held && outcome === Outcome.Served);
+  }
+
+  /** Puts a ticket in the queue. */
+  lineUp(fn: number, ticket: number, preferredPod: number): void {
+    const { tickets } = this;
+    tickets.set(ticket, Ticket.Stamp, 0);
+    this.queue.add(fn, ticket, preferredPod);
+    if (tickets.get(ticket, Ticket.Priority) >= this.functions.get(fn, Fn.Cleared)) this.recall(fn);
+  }
+
+  /** Has the broker revoke what it has cleared, if a change has made this pod unfit for relays. */
+  recallIfUnfit(fn: number, pod: number): void {
+    if (this.pods.get(pod, Pod.Load) !== 0 && !this.relays.isFit(pod)) this.recall(fn);
   }
 
   /** Serves the waiters after a pod may have gained room. */
@@ -162,6 +178,7 @@ export class Dispatcher {
     pods.set(pod, Pod.Gates, gates);
     this.countPod(fn, pod, 1);
     this.index.place(fn, pod);
+    this.recallIfUnfit(fn, pod);
     while (gates !== 0 && queue.headFor(pod) !== NONE) queue.widen(fn, queue.headFor(pod));
   }
 
@@ -214,12 +231,43 @@ export class Dispatcher {
     const { functions, tickets } = this;
     functions.add(fn, Fn.Sequence, 1);
     tickets.set(ticket, Ticket.Sequence, functions.get(fn, Fn.Sequence));
-    for (const field of [Ticket.Priority, Ticket.Bytes, Ticket.Session]) tickets.set(ticket, field, 0);
+    for (const field of [Ticket.Priority, Ticket.Bytes, Ticket.Session, Ticket.Stamp])
+      tickets.set(ticket, field, 0);
     this.claim(fn, pod, ticket);
+    this.recallIfUnfit(fn, pod);
     this.keep(ticket, kind, ttlMs);
     tickets.set(ticket, Ticket.Status, statusOf(fn, State.Held));
     this.refer(fn, ticket);
     return ticket;
+  }
+
+  /** Frees a ticket whose slot has been taken back, and finds that slot a waiter. */
+  private handOn(fn: number, ticket: number, wasServed: boolean): void {
+    const { queue, relays } = this;
+    const pod = this.tickets.get(ticket, Ticket.Pod);
+    const heir = queue.head(fn);
+    // Before it is freed, when another thread may take its row.
+    const isRelayed =
+      wasServed &&
+      relays.isCleared(fn, ticket) &&
+      relays.isCleared(fn, heir) &&
+      this.pods.get(pod, Pod.Place) !== 0 &&
+      queue.headFor(pod) === NONE;
+    this.pool.free(ticket);
+    if (!isRelayed) {
+      this.offer(fn, pod);
+      return;
+    }
+    this.mailBroker(heir);
+    relays.record(fn, ticket, heir);
+    this.grant(fn, heir, pod);
+    relays.clear(fn, heir);
+  }
+
+  private recall(fn: number): void {
+    if (this.functions.get(fn, Fn.Cleared) === 0) return;
+    this.mail.post(this.broker, fn);
+    this.functions.set(fn, Fn.Cleared, 0);
   }
 
   private referRelease(ticket: number, outcome: Outcome): void {
@@ -230,7 +278,8 @@ export class Dispatcher {
   /** The threads' tickets alternate, so that the few in use lie close together. */
   private mailBroker(ticket: number): void {
     const owner = this.pool.ownerOf(ticket);
-    this.mail.post(this.broker, (ticket - this.pool.firstOf(owner)) * (this.broker + 1) + owner);
+    const place = (ticket - this.pool.firstOf(owner)) * (this.broker + 1) + owner;
+    this.mail.post(this.broker, this.functions.rows + place);
   }
 
   private changeLoad(fn: number, pod: number, step: 1 | -1): void {
@@ -254,6 +303,7 @@ export class Dispatcher {
       const elapsedUs =
         Math.min(1000 * (this.clock.nowMs - tickets.getReal(ticket, TicketReal.GrantedAtMs)), 0x7fffffff) | 0;
       if (this.latency.observe(fn, pod, elapsedUs, failed)) this.mail.post(MAIN_THREAD, pod);
+      this.recallIfUnfit(fn, pod);
     }
     if (!failed) pods.set(pod, Pod.Failures, 0);
     const closed = failed ? gatesAfterFailure(this.tables, pod, outcome) : 0;

@@ -46,6 +46,7 @@ export class FunctionEditor {
   /** Only the broker makes a function with waiters grant again, since it must serve them then. */
   share(sharing: Sharing): void {
     this.core.functions.set(this.fn, Fn.Sharing, sharing);
+    this.core.relays.revoke(this.fn);
   }
 
   /** Dismisses the waiters and refuses newcomers. Its pods must be draining; their work goes on. */
@@ -94,6 +95,7 @@ export class FunctionEditor {
     pods.set(pod, Pod.Limit, (isCapEnforced && cap) || NO_CAP);
     if (functions.get(fn, Fn.Strategy) !== Strategy.Predictive) pods.clearFrom(pod, Pod.Samples);
     core.index.place(fn, pod);
+    core.recallIfUnfit(fn, pod);
     core.offer(fn, pod);
   }
 

@@ -72,6 +72,13 @@ export enum Fn {
   PatienceMs,
   Samples = 24,
   Sharing,
+  /** How many of the waiters want one pod only. */
+  Preferring = 28,
+  /** At a borrower: what cleared tickets bear, or 0, and the latest relay that the broker has yet to take. */
+  Stamp,
+  LastHeir,
+  /** At the owner: 0 unless it has cleared something, else the lowest priority that would outrank that. */
+  Cleared,
   LevelMasks = 32,
   Lanes = 64,
 }
@@ -123,6 +130,10 @@ export enum Ticket {
   LastOutcome = 18,
   /** Its generation plus one, if it was dismissed because another replica's queue was full. */
   TurnedAway,
+  /** For relays. Like LastOutcome, the last two outlast the ticket. */
+  Stamp = 22,
+  Giver,
+  EarlierHeir,
 }
 
 /** Real numbers, each over two fields of its row that the enums above leave free. */
@@ -234,7 +245,7 @@ export interface Tables {
   readonly tickets: Table<Ticket>;
   /**
    * By thread. The main thread's has a bit for each pod and then each function that needs its attention.
-   * The broker's has a bit for every thread's tickets.
+   * The broker's has a bit for each function, and then for every thread's tickets.
    */
   readonly mail: readonly Table[];
   readonly keys: Table;
@@ -254,7 +265,7 @@ function layOut(size: LedgerSize, place: (rows: number, shift: number) => Table)
     thread === 0
       ? size.podsMax + size.functionsMax + 2
       : thread === brokerThreadOf(size)
-        ? tickets
+        ? size.functionsMax + 1 + tickets
         : size.ticketsPerThread;
   return {
     size,

@@ -47,6 +47,7 @@ export class WaitQueue {
     } else {
       tickets.set(ticket, Ticket.Pod, preferredPod);
       this.byPod.insert(this.pods.at(preferredPod, Pod.Preferring), ticket, this);
+      functions.add(fn, Fn.Preferring, 1);
     }
     functions.add(fn, Fn.Waiting, 1);
     functions.add(fn, Fn.WaitingBytes, tickets.get(ticket, Ticket.Bytes));
@@ -63,6 +64,7 @@ export class WaitQueue {
     const priority = tickets.get(ticket, Ticket.Priority);
     if (stateIn(tickets.get(ticket, Ticket.Status)) === State.Preferring) {
       this.byPod.remove(this.pods.at(tickets.get(ticket, Ticket.Pod), Pod.Preferring), ticket);
+      functions.add(fn, Fn.Preferring, -1);
     } else if (this.lanes.remove(functions.at(fn, Fn.Lanes + priority), ticket)) {
       functions.set(fn, Fn.LaneMask, functions.get(fn, Fn.LaneMask) & ~(1 << priority));
     }
@@ -78,7 +80,8 @@ export class WaitQueue {
 
   /** Empties the function's lanes, whatever state they were left in. */
   reset(fn: number): void {
-    for (const field of [Fn.Waiting, Fn.WaitingBytes, Fn.LaneMask]) this.functions.set(fn, field, 0);
+    for (const field of [Fn.Waiting, Fn.WaitingBytes, Fn.Preferring, Fn.LaneMask])
+      this.functions.set(fn, field, 0);
     this.functions.clearFrom(fn, Fn.Lanes);
   }
 }

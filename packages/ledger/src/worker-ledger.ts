@@ -108,7 +108,7 @@ export class WorkerLedger {
     core.tickets.setReal(ticket, TicketReal.AskedAtMs, core.tickets.getReal(ticket, TicketReal.GrantedAtMs));
     core.tickets.set(ticket, Ticket.Patient, 0);
     if (core.functions.get(fn, Fn.Open) === 0) core.announce(fn, ticket, State.Dismissed);
-    else core.queue.add(fn, ticket, NONE);
+    else core.lineUp(fn, ticket, NONE);
     core.offer(fn, pod);
     core.reportDemand(fn);
     core.unlock(fn);
@@ -275,7 +275,7 @@ export class WorkerLedger {
       Number(mayWait && preferred === NONE && functions.get(fn, Fn.PatienceMs) !== 0),
     );
     tickets.setReal(ticket, TicketReal.AskedAtMs, core.clock.nowMs);
-    core.queue.add(fn, ticket, preferred);
+    core.lineUp(fn, ticket, preferred);
     core.refer(fn, ticket);
     core.offer(fn, preferred);
     core.reportDemand(fn);

@@ -3,7 +3,7 @@ import { Outcome } from "@berth/ledger";
 import type { TicketView } from "@berth/ledger/broker";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { FunctionRecord } from "../catalog/records.ts";
-import { type Books, nameOfPodAt, podNamed } from "./peer-pods.ts";
+import { type Books, nameOfPodAt, podNamed, sharedFunction } from "./peer-pods.ts";
 import type { Link, Time } from "./ports.ts";
 import { ownerOf, type View } from "./view.ts";
 
@@ -11,7 +11,7 @@ type Change = MessageInitShape<typeof SlotChanges_ChangeSchema>;
 
 /** A local ticket as its function's owner knows it. */
 interface Claim {
-  readonly slot: number;
+  slot: number;
   readonly account: Account;
   readonly fn: FunctionRecord;
   readonly terms: TicketView;
@@ -48,6 +48,8 @@ export class Borrower {
   /** Every shared function must be referred by now, so that no ticket changes unheard. */
   begin(view: View | undefined, self: string): void {
     const owners = view?.members.filter(({ id }) => id !== self) ?? [];
+    // Relays that are not yet reported must not pass for those of the claims to come.
+    for (const { terms } of this.byTicket.values()) this.books.ledger.trace(terms, () => undefined);
     this.view = view;
     this.accounts = new Map(
       owners.map(({ id }) => [id, { claims: new Map(), link: undefined, round: 0, unsent: [] }]),
@@ -63,17 +65,10 @@ export class Borrower {
     const { ledger } = this.books;
     const fresh: TicketView[] = [];
     for (const ticket of tickets) {
-      const now = ledger.isLent(ticket) ? undefined : ledger.inspect(ticket);
       const claim = this.byTicket.get(ticket);
-      if (claim && now?.generation === claim.terms.generation) {
-        if (claim.pod !== 0 && now.pod === 0) this.giveBack(claim, SlotStep.RETRY);
-        continue;
-      }
-      if (claim) {
-        this.giveBack(claim, SlotStep.END);
-        this.forget(claim);
-      }
-      if (now) fresh.push(now);
+      if (claim && this.update(claim)) continue;
+      const terms = ledger.isLent(ticket) ? undefined : ledger.inspect(ticket);
+      if (terms) fresh.push(terms);
     }
     // Mail keeps no order. The subtraction wraps as the sequence does.
     for (const terms of fresh.sort((a, b) => a.fn - b.fn || (a.sequence - b.sequence) | 0)) this.add(terms);
@@ -83,6 +78,9 @@ export class Borrower {
   restate(owner: string, link: Link): void {
     const account = this.accounts.get(owner);
     if (!account || account.link === link) return;
+    // The last link may have lost a revocation.
+    for (const fn of new Set(account.claims.values().map(({ terms }) => terms.fn)))
+      this.books.ledger.revokeClearances(fn);
     Object.assign(account, { link, round: ++this.lastRound, unsent: [] });
     const changes = [...account.claims.values()].map((claim) => this.describe(claim));
     link.send({
@@ -94,11 +92,15 @@ export class Borrower {
     return this.accounts.get(link.peer)?.link === link;
   }
 
-  onAnswers(link: Link, { round, answers }: SlotAnswers): void {
+  onAnswers(link: Link, { round, answers, cleared, revoked }: SlotAnswers): void {
     const { ledger } = this.books;
     const account = this.accounts.get(link.peer);
     if (account?.round !== round) return;
-    for (const { slot, pod } of answers) {
+    for (const slot of cleared) {
+      const claim = account.claims.get(slot);
+      if (claim?.pod === 0) ledger.clearWaiter(claim.terms);
+    }
+    for (const { slot, pod, cleared: isCleared } of answers) {
       const claim = account.claims.get(slot);
       if (!claim) continue;
       if (!pod) {
@@ -108,7 +110,11 @@ export class Borrower {
       }
       // If the waiter has left, its mail is on the way and will end the slot.
       const { row } = podNamed(this.books, claim.fn, pod);
-      if (ledger.award(claim.terms, row)) claim.pod = row;
+      if (ledger.award(claim.terms, row, isCleared)) claim.pod = row;
+    }
+    for (const name of revoked) {
+      const fn = sharedFunction(this.books, name);
+      if (fn) ledger.revokeClearances(fn.row);
     }
   }
 
@@ -141,6 +147,32 @@ export class Borrower {
     this.byTicket.set(terms.ticket, claim);
     account.unsent.push(this.describe(claim));
   }
+
+  /** Returns whether its ticket is still live. */
+  private update(claim: Claim): boolean {
+    const pod = this.books.ledger.trace(claim.terms, this.onRelay);
+    if (pod === 0 && claim.pod !== 0) this.giveBack(claim, SlotStep.RETRY);
+    if (pod !== undefined) return true;
+    // Unless it has relayed its slot.
+    if (this.byTicket.has(claim.terms.ticket)) {
+      this.giveBack(claim, SlotStep.END);
+      this.forget(claim);
+    }
+    return false;
+  }
+
+  /** The heir takes the giver's number, so an answer that is on its way to the heir's own finds nobody. */
+  private readonly onRelay = (giverTicket: number, heirTicket: number): void => {
+    const giver = this.byTicket.get(giverTicket) as Claim;
+    const heir = this.byTicket.get(heirTicket) as Claim;
+    const { account, slot, pod } = giver;
+    account.unsent.push({ slot, step: SlotStep.RELAY, heir: heir.slot });
+    this.forget(giver);
+    account.claims.delete(heir.slot);
+    heir.slot = slot;
+    heir.pod = pod;
+    account.claims.set(slot, heir);
+  };
 
   private giveBack(claim: Claim, step: SlotStep): void {
     const outcome = claim.pod === 0 ? Outcome.Unknown : this.books.ledger.lastOutcomeOf(claim.terms.ticket);

@@ -4,6 +4,11 @@ import type { FunctionRecord, PodRecord } from "../catalog/records.ts";
 import { type Books, nameOfPodAt, type PodName, podNamed, sharedFunction } from "./peer-pods.ts";
 import type { Link, Time } from "./ports.ts";
 
+/** A relay lets a waiter pass only those that came this little before it. The count bounds the search for them. */
+const CLEARED_WAITERS = { leadMs: 10, count: 32 };
+/** A function clears nothing for this long after a revocation, which bounds the rate of those. */
+const CALM_MS = 250;
+
 /** Another replica's request, in this ledger. */
 interface Loan {
   readonly client: Client;
@@ -12,6 +17,10 @@ interface Loan {
   /** 0 while its function is unknown here. */
   ticket: number;
   generation: number;
+  /** Its function's row, while it has a ticket. */
+  fn: number;
+  /** When its borrower was last told that it may take a slot by relay. */
+  clearedAtMs: number;
   /** The slot that its borrower has, or has been sent. */
   pod: PodName | undefined;
 }
@@ -21,7 +30,19 @@ interface Client {
   readonly link: Link;
   readonly round: number;
   readonly loans: Map<number, Loan>;
-  unsent: { slot: number; pod?: PodName }[];
+  unsent: News | undefined;
+}
+
+interface News {
+  readonly round: number;
+  readonly answers: { slot: number; pod?: PodName; cleared?: boolean }[];
+  readonly cleared: number[];
+  readonly revoked: string[];
+}
+
+function newsFor(client: Client): News {
+  client.unsent ??= { round: client.round, answers: [], cleared: [], revoked: [] };
+  return client.unsent;
 }
 
 /** Queues other replicas' requests beside this one's own, for the functions that it owns. */
@@ -30,6 +51,10 @@ export class Lender {
   private readonly byTicket = new Map<number, Loan>();
   /** By function, those that came before this replica's watch told of it. */
   private readonly early = new Map<string, Set<Loan>>();
+  /** The rows of functions whose queues have moved since the last flush. */
+  private readonly moved = new Set<number>();
+  /** By row. */
+  private readonly calmFromMs = new Map<number, number>();
 
   constructor(
     private readonly books: Books,
@@ -60,7 +85,7 @@ export class Lender {
   restate(link: Link, { round, changes }: SlotChanges): void {
     const old = this.clients.get(link.peer);
     if (old && old.round >= round) return;
-    const client: Client = { link, round, loans: new Map(), unsent: [] };
+    const client: Client = { link, round, loans: new Map(), unsent: undefined };
     const loans = changes.map((terms) => this.record(client, terms));
     if (old) this.endWaiters(old);
     // The new slots are counted before the old ones are freed, so that none looks free in between.
@@ -81,7 +106,13 @@ export class Lender {
         this.end(loan, change.outcome);
       } else if (loan?.pod && change.step === SlotStep.RETRY) {
         loan.pod = undefined;
+        loan.clearedAtMs = -Infinity;
         if (loan.ticket !== 0) this.books.ledger.retry(loan.ticket, change.outcome);
+      } else if (loan?.pod && change.step === SlotStep.RELAY) {
+        const heir = client.loans.get(change.heir);
+        if (heir?.ticket && loan.ticket !== 0)
+          this.books.ledger.countRelay(loan.fn, loan.ticket, heir.ticket);
+        if (heir) this.end(heir);
       }
     }
   }
@@ -108,18 +139,53 @@ export class Lender {
     }
   }
 
-  flush(): void {
-    for (const client of this.clients.values()) {
-      if (client.unsent.length === 0) continue;
-      client.link.send({ kind: { case: "answers", value: { round: client.round, answers: client.unsent } } });
-      client.unsent = [];
+  /** Stops the relays of the functions in these rows. */
+  revoke(rows: readonly number[]): void {
+    for (const row of rows) {
+      const fn = this.books.catalog.atRow(row);
+      if (!fn) continue;
+      this.calmFromMs.set(row, this.time.refresh() + CALM_MS);
+      for (const client of this.clients.values()) newsFor(client).revoked.push(fn.qualifiedName);
     }
+  }
+
+  flush(): void {
+    for (const fn of this.moved) this.clearWaiters(fn);
+    this.moved.clear();
+    for (const client of this.clients.values()) {
+      if (client.unsent) client.link.send({ kind: { case: "answers", value: client.unsent } });
+      client.unsent = undefined;
+    }
+  }
+
+  private isCalmSince(fn: number, timeMs: number): boolean {
+    return timeMs >= (this.calmFromMs.get(fn) ?? 0);
+  }
+
+  private clearWaiters(fn: number): void {
+    const nowMs = this.time.refresh();
+    if (!this.isCalmSince(fn, nowMs)) return;
+    this.books.ledger.vouchForWaiters(fn, CLEARED_WAITERS, (ticket) => {
+      const loan = this.byTicket.get(ticket) as Loan;
+      if (this.isCalmSince(fn, loan.clearedAtMs)) return;
+      loan.clearedAtMs = nowMs;
+      newsFor(loan.client).cleared.push(loan.terms.slot);
+    });
   }
 
   private record(client: Client, terms: SlotChanges_Change): Loan {
     terms.priority = Math.min(terms.priority, PRIORITY_MAX);
     const askedAtMs = this.time.refresh() - terms.waitedMs;
-    const loan = { client, terms, askedAtMs, ticket: 0, generation: 0, pod: terms.pod };
+    const loan = {
+      client,
+      terms,
+      askedAtMs,
+      ticket: 0,
+      generation: 0,
+      fn: 0,
+      clearedAtMs: -Infinity,
+      pod: terms.pod,
+    };
     client.loans.set(terms.slot, loan);
     return loan;
   }
@@ -141,10 +207,11 @@ export class Lender {
     if (ticket <= 0) {
       if (pod) throw new Error("other replicas hold more slots than this one can count");
       loan.client.loans.delete(terms.slot);
-      loan.client.unsent.push({ slot: terms.slot });
+      newsFor(loan.client).answers.push({ slot: terms.slot });
       return;
     }
     loan.ticket = ticket;
+    loan.fn = fn.row;
     loan.generation = ledger.generationOf(ticket);
     this.byTicket.set(ticket, loan);
     this.answer(loan);
@@ -168,7 +235,9 @@ export class Lender {
   }
 
   private answer(loan: Loan): void {
-    const row = this.books.ledger.answerOf(loan.ticket);
+    const { ledger } = this.books;
+    const row = ledger.answerOf(loan.ticket);
+    this.moved.add(loan.fn);
     if (row === undefined) {
       // The function was removed. Its borrower will see that for itself, unless the function comes back first.
       this.dropTicket(loan);
@@ -177,7 +246,9 @@ export class Lender {
       if (fn?.source) this.onFunction(fn);
     } else if (row !== 0 && !loan.pod) {
       loan.pod = nameOfPodAt(this.books, row);
-      loan.client.unsent.push({ slot: loan.terms.slot, pod: loan.pod });
+      const cleared =
+        this.isCalmSince(loan.fn, this.time.refresh()) && ledger.vouchForSlot(loan.fn, loan.ticket);
+      newsFor(loan.client).answers.push({ slot: loan.terms.slot, pod: loan.pod, cleared });
     }
   }
 
@@ -193,7 +264,7 @@ export class Lender {
   }
 
   private dropTicket(loan: Loan): void {
-    this.byTicket.delete(loan.ticket);
+    if (this.byTicket.delete(loan.ticket)) this.moved.add(loan.fn);
     loan.ticket = 0;
   }
 

@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { decodePeerMessage, encodePeerMessage } from "./peer-codec.ts";
 
 const SCALARS = {
+  [ScalarType.BOOL]: fc.boolean(),
   [ScalarType.UINT32]: fc.nat(2 ** 32 - 1),
   [ScalarType.INT32]: fc.integer(),
   [ScalarType.FLOAT]: fc.float({ min: 0, noNaN: true }),
@@ -16,9 +17,9 @@ const SCALARS = {
 /** From the schema, so that a field which is added there fails here until the codec has it. */
 function anyOf({ fields }) {
   const valueFor = (field) => {
-    if (field.fieldKind === "list") return fc.array(anyOf(field.message), { maxLength: 4 });
     if (field.enum) return fc.constantFrom(...field.enum.values.map(({ number }) => number));
-    return field.message ? anyOf(field.message) : SCALARS[field.scalar];
+    const one = field.message ? anyOf(field.message) : SCALARS[field.scalar];
+    return field.fieldKind === "list" ? fc.array(one, { maxLength: 4 }) : one;
   };
   const entries = fields.map((field) => [field.localName, valueFor(field)]);
   return fc.record(Object.fromEntries(entries), { requiredKeys: [], noNullPrototype: true });

@@ -41,16 +41,24 @@ export function encodePeerMessage(message: Outgoing): Uint8Array {
       if (change.bytes) writer.tag(7, Varint).uint32(change.bytes);
       if (change.session) writer.tag(8, Varint).int32(change.session);
       if (change.waitedMs) writer.tag(9, Bit32).float(change.waitedMs);
+      if (change.heir) writer.tag(10, Varint).uint32(change.heir);
       writer.join();
     }
   } else if (kind?.case === "answers") {
-    const { round = 0, answers = [] } = kind.value;
+    const { round = 0, answers = [], cleared = [], revoked = [] } = kind.value;
     writer.tag(ANSWERS, LengthDelimited).fork().tag(1, Varint).uint32(round);
-    for (const { slot = 0, pod } of answers) {
-      writer.tag(2, LengthDelimited).fork().tag(1, Varint).uint32(slot);
-      if (pod) writePod(writer, 2, pod);
+    for (const answer of answers) {
+      writer
+        .tag(2, LengthDelimited)
+        .fork()
+        .tag(1, Varint)
+        .uint32(answer.slot ?? 0);
+      if (answer.pod) writePod(writer, 2, answer.pod);
+      if (answer.cleared) writer.tag(3, Varint).bool(true);
       writer.join();
     }
+    for (const slot of cleared) writer.tag(3, Varint).uint32(slot);
+    for (const name of revoked) writer.tag(4, LengthDelimited).string(name);
   } else {
     return toBinary(PeerMessageSchema, create(PeerMessageSchema, message));
   }
@@ -87,6 +95,7 @@ function readChange(reader: BinaryReader): SlotChanges_Change {
     bytes: 0,
     session: 0,
     waitedMs: 0,
+    heir: 0,
   };
   for (const end = endOf(reader); reader.pos < end;) {
     const [field, type] = reader.tag();
@@ -99,6 +108,7 @@ function readChange(reader: BinaryReader): SlotChanges_Change {
     else if (field === 7) change.bytes = reader.uint32();
     else if (field === 8) change.session = reader.int32();
     else if (field === 9) change.waitedMs = reader.float();
+    else if (field === 10) change.heir = reader.uint32();
     else reader.skip(type, field);
   }
   return change;
@@ -121,22 +131,32 @@ function readAnswer(reader: BinaryReader): SlotAnswers_Answer {
     $typeName: "berth.router.v1.SlotAnswers.Answer",
     slot: 0,
     pod: undefined,
+    cleared: false,
   };
   for (const end = endOf(reader); reader.pos < end;) {
     const [field, type] = reader.tag();
     if (field === 1) answer.slot = reader.uint32();
     else if (field === 2) answer.pod = readPod(reader);
+    else if (field === 3) answer.cleared = reader.bool();
     else reader.skip(type, field);
   }
   return answer;
 }
 
 function readAnswers(reader: BinaryReader): SlotAnswers {
-  const value: SlotAnswers = { $typeName: "berth.router.v1.SlotAnswers", round: 0, answers: [] };
+  const value: SlotAnswers = {
+    $typeName: "berth.router.v1.SlotAnswers",
+    round: 0,
+    answers: [],
+    cleared: [],
+    revoked: [],
+  };
   for (const end = endOf(reader); reader.pos < end;) {
     const [field, type] = reader.tag();
     if (field === 1) value.round = reader.uint32();
     else if (field === 2) value.answers.push(readAnswer(reader));
+    else if (field === 3) value.cleared.push(reader.uint32());
+    else if (field === 4) value.revoked.push(reader.string());
     else reader.skip(type, field);
   }
   return value;

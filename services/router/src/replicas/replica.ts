@@ -151,7 +151,7 @@ export class Replica implements LinkListener {
   private run(step: () => unknown): void {
     const { ledger, log, network, time } = this.options;
     if (this.isStalled) {
-      ledger.collectChanges(() => undefined);
+      ledger.collectChanges();
       return;
     }
     try {
@@ -159,8 +159,8 @@ export class Replica implements LinkListener {
       step();
       // Following mail may post more. The workers' can come without end, and must not hold back what is unsent.
       for (let turn = 0; turn < MAIL_TURNS_MAX && ledger.hasMail(); turn++) {
-        const tickets: number[] = [];
-        ledger.collectChanges((ticket) => tickets.push(ticket));
+        const { tickets, recalled } = ledger.collectChanges();
+        this.lender.revoke(recalled);
         this.lender.follow(tickets);
         this.borrower.follow(tickets);
       }
