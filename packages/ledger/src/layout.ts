@@ -321,5 +321,6 @@ export interface Clock {
 const { clz32 } = Math;
 
 export function lowestBit(word: number): number {
-  return 31 - clz32(word & -word);
+  // Negating the top bit would leave the integers, which makes V8 compile every caller again.
+  return 31 - clz32(word & ~(word - 1));
 }

@@ -27,7 +27,7 @@ export class Mail {
 
   /** Wakes the recipients. It may make a system call, so it comes after the lock is let go. */
   ring(): void {
-    for (; this.recipients !== 0; this.recipients &= this.recipients - 1)
+    for (; this.recipients !== 0; this.recipients &= (this.recipients - 1) | 0)
       this.wake(lowestBit(this.recipients));
   }
 
@@ -64,9 +64,19 @@ export class Mail {
   read(limit: number, read: (item: number) => void): void {
     const box = this.tables.mail[this.thread] as Table;
     for (let row = 0; row << 10 < limit; row++) {
-      for (let words = Atomics.exchange(box.words, box.at(row, 0), 0); words !== 0; words &= words - 1) {
+      // Most rows are empty, and a plain read is far cheaper. The doorbell has ordered it after the post.
+      if (box.get(row, 0) === 0) continue;
+      for (
+        let words = Atomics.exchange(box.words, box.at(row, 0), 0);
+        words !== 0;
+        words &= (words - 1) | 0
+      ) {
         const word = lowestBit(words);
-        for (let bits = Atomics.exchange(box.words, box.at(row, 1 + word), 0); bits !== 0; bits &= bits - 1) {
+        for (
+          let bits = Atomics.exchange(box.words, box.at(row, 1 + word), 0);
+          bits !== 0;
+          bits &= (bits - 1) | 0
+        ) {
           read((row << 10) | (word << 5) | lowestBit(bits));
         }
       }

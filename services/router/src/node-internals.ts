@@ -59,6 +59,7 @@ interface ReadingHandle extends TcpHandle {
   onread: (this: ReadingHandle) => unknown;
   reader: ByteReader;
   bytesTaken: number;
+  useUserBuffer(buffer: Buffer): void;
 }
 
 let onReadInNode: ReadingHandle["onread"];
@@ -81,6 +82,13 @@ export function readDirectly(socket: net.Socket, reader: ByteReader): void {
   handle.reader = reader;
   handle.bytesTaken = 0;
   handle.onread = onReadDirectly;
+}
+
+/** The same for a socket that could not be given a buffer when it was made, as under a TLS server. */
+export function readDirectlyInto(socket: net.Socket, buffer: Buffer, reader: ByteReader): void {
+  (handleOf(socket) as ReadingHandle).useUserBuffer(buffer);
+  readDirectly(socket, reader);
+  socket.resume();
 }
 
 /** Servers have no `onread` option, without which every read would allocate. */

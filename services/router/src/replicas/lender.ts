@@ -5,7 +5,7 @@ import { type Books, nameOfPodAt, type PodName, podNamed, sharedFunction } from 
 import type { Link, Time } from "./ports.ts";
 
 /** A relay lets a waiter pass only those that came this little before it. The count bounds the search for them. */
-const CLEARED_WAITERS = { leadMs: 10, count: 32 };
+const CLEARED_WAITERS = { leadMs: 15, count: 32 };
 /** A function clears nothing for this long after a revocation, which bounds the rate of those. */
 const CALM_MS = 250;
 
@@ -52,7 +52,7 @@ export class Lender {
   /** By function, those that came before this replica's watch told of it. */
   private readonly early = new Map<string, Set<Loan>>();
   /** The rows of functions whose queues have moved since the last flush. */
-  private readonly moved = new Set<number>();
+  private moved = new Set<number>();
   /** By row. */
   private readonly calmFromMs = new Map<number, number>();
 
@@ -151,7 +151,8 @@ export class Lender {
 
   flush(): void {
     for (const fn of this.moved) this.clearWaiters(fn);
-    this.moved.clear();
+    // Clearing an old Set would allocate in the old generation.
+    if (this.moved.size > 0) this.moved = new Set();
     for (const client of this.clients.values()) {
       if (client.unsent) client.link.send({ kind: { case: "answers", value: client.unsent } });
       client.unsent = undefined;

@@ -17,16 +17,23 @@ import type { Outgoing } from "./ports.ts";
 const { Varint, Bit32, Bit64, LengthDelimited } = WireType;
 const CHANGES = 3;
 const ANSWERS = 4;
+const SPARE_MAX_BYTES = 64 * 1024;
 
 function writePod(writer: BinaryWriter, field: number, { uid = "", label = "" }: Partial<PeerPod>): void {
   writer.tag(field, LengthDelimited).fork();
   writer.tag(1, LengthDelimited).string(uid).tag(2, LengthDelimited).string(label).join();
 }
 
+/** A new one would allocate a buffer outside the heap for each message. */
+let spareWriter: BinaryWriter | undefined;
+
 export function encodePeerMessage(message: Outgoing): Uint8Array {
   const { kind } = message;
-  const writer = new BinaryWriter();
-  if (kind?.case === "changes") {
+  if (kind?.case !== "changes" && kind?.case !== "answers")
+    return toBinary(PeerMessageSchema, create(PeerMessageSchema, message));
+  const writer = spareWriter ?? new BinaryWriter();
+  spareWriter = undefined;
+  if (kind.case === "changes") {
     const { round = 0, epoch, changes = [] } = kind.value;
     writer.tag(CHANGES, LengthDelimited).fork().tag(1, Varint).uint32(round);
     if (epoch) writer.tag(2, Bit64).double(epoch);
@@ -44,7 +51,7 @@ export function encodePeerMessage(message: Outgoing): Uint8Array {
       if (change.heir) writer.tag(10, Varint).uint32(change.heir);
       writer.join();
     }
-  } else if (kind?.case === "answers") {
+  } else {
     const { round = 0, answers = [], cleared = [], revoked = [] } = kind.value;
     writer.tag(ANSWERS, LengthDelimited).fork().tag(1, Varint).uint32(round);
     for (const answer of answers) {
@@ -59,10 +66,10 @@ export function encodePeerMessage(message: Outgoing): Uint8Array {
     }
     for (const slot of cleared) writer.tag(3, Varint).uint32(slot);
     for (const name of revoked) writer.tag(4, LengthDelimited).string(name);
-  } else {
-    return toBinary(PeerMessageSchema, create(PeerMessageSchema, message));
   }
-  return writer.join().finish();
+  const bytes = writer.join().finish();
+  if (bytes.length < SPARE_MAX_BYTES) spareWriter = writer;
+  return bytes;
 }
 
 /** Where the nested message that starts here ends. */

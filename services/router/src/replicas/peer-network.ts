@@ -5,6 +5,7 @@ import { connect, createSecureContext, createServer, type Server, type TLSSocket
 import type { PeerMessage } from "@berth/api/router-peer";
 import { type Logger, listenError, messageOf } from "@berth/server";
 import { splitAddress } from "../catalog/names.ts";
+import { type ByteReader, readDirectlyInto } from "../node-internals.ts";
 import { decodePeerMessage, encodePeerMessage } from "./peer-codec.ts";
 import type { Link, LinkListener, Network, Outgoing } from "./ports.ts";
 import type { Member } from "./view.ts";
@@ -32,7 +33,13 @@ function sharedKey(privateKey: KeyObject, peer: string): Buffer | undefined {
   }
 }
 
-class PeerLink implements Link {
+/** All links read into this. It takes a whole TLS record. */
+const input = Buffer.allocUnsafeSlow(16 * 1024);
+
+class PeerLink implements Link, ByteReader {
+  /** A socket's own timeout would move a timer with every message. */
+  private readonly watchdog = setInterval(() => this.closeIfSilent(), SILENCE_MAX_MS).unref();
+  private hasHeard = false;
   private chunks: Buffer[] = [];
   private bufferedBytes = 0;
   private neededBytes = LENGTH_BYTES;
@@ -42,8 +49,11 @@ class PeerLink implements Link {
     readonly peer: string,
     private readonly listener: LinkListener,
   ) {
-    socket.setNoDelay(true).setTimeout(SILENCE_MAX_MS, () => this.close());
-    socket.on("data", (chunk: Buffer) => this.read(chunk)).on("close", () => listener.onClose(this));
+    readDirectlyInto(socket, input, this);
+    socket.setNoDelay(true).on("close", () => {
+      clearInterval(this.watchdog);
+      listener.onClose(this);
+    });
   }
 
   get isClosed(): boolean {
@@ -68,21 +78,32 @@ class PeerLink implements Link {
     return this.listener.knows(this.peer) ? MESSAGE_MAX_BYTES : STRANGER_MESSAGE_MAX_BYTES;
   }
 
-  private read(chunk: Buffer): void {
-    this.chunks.push(chunk);
-    this.bufferedBytes += chunk.length;
-    if (this.bufferedBytes < this.neededBytes) return;
-    let bytes = this.chunks.length === 1 ? chunk : Buffer.concat(this.chunks);
-    while (!this.isClosed) {
-      this.neededBytes = LENGTH_BYTES + (bytes.length < LENGTH_BYTES ? 0 : bytes.readUInt32BE());
-      if (this.neededBytes > this.bytesMax) this.socket.destroy(new Error("a message is too large"));
-      if (bytes.length < this.neededBytes) break;
-      const message = this.decode(bytes.subarray(LENGTH_BYTES, this.neededBytes));
-      if (message) this.listener.onMessage(this, message);
-      bytes = bytes.subarray(this.neededBytes);
+  private closeIfSilent(): void {
+    if (!this.hasHeard) this.close();
+    this.hasHeard = false;
+  }
+
+  onRead(length: number): void {
+    this.hasHeard = true;
+    const end = this.bufferedBytes + length;
+    let bytes = input;
+    let start = 0;
+    if (this.bufferedBytes > 0) {
+      this.chunks.push(Buffer.copyBytesFrom(input, 0, length));
+      this.bufferedBytes = end;
+      if (end < this.neededBytes) return;
+      bytes = Buffer.concat(this.chunks.splice(0));
     }
-    this.chunks = bytes.length > 0 ? [bytes] : [];
-    this.bufferedBytes = bytes.length;
+    while (start < end && !this.isClosed) {
+      this.neededBytes = LENGTH_BYTES + (end - start < LENGTH_BYTES ? 0 : bytes.readUInt32BE(start));
+      if (this.neededBytes > this.bytesMax) this.socket.destroy(new Error("a message is too large"));
+      if (end - start < this.neededBytes) break;
+      const message = this.decode(bytes.subarray(start + LENGTH_BYTES, start + this.neededBytes));
+      if (message) this.listener.onMessage(this, message);
+      start += this.neededBytes;
+    }
+    this.bufferedBytes = end - start;
+    if (start < end) this.chunks.push(Buffer.copyBytesFrom(bytes, start, end - start));
   }
 
   private decode(bytes: Buffer): PeerMessage | undefined {

@@ -70,6 +70,7 @@ export class Wire implements ByteReader {
   private constructor(
     public listener: WireListener,
     readonly socket: Socket,
+    private readonly isToPod = false,
   ) {
     socket
       .on("end", () => this.listener.onPeerEnd())
@@ -96,6 +97,7 @@ export class Wire implements ByteReader {
     const wire = new Wire(
       listener,
       connect({ host, port, onread: INTO_INPUT, noDelay: true, allowHalfOpen: true }),
+      true,
     );
     wire.socket.once("connect", () => {
       wire.bypassSocket();
@@ -191,13 +193,19 @@ export class Wire implements ByteReader {
   }
 
   private static sendOutput(): void {
-    for (let index = 0, start = 0; index < outputCount; index++) {
-      const end = outputEnds[index] as number;
-      outputOwners[index]?.send(output, start, end);
-      outputOwners[index] = undefined;
-      start = end;
-    }
+    // A pod idles until it has its next request, which holds up everyone who waits. An answer holds up one caller.
+    Wire.sendOutputOf(true);
+    Wire.sendOutputOf(false);
     outputCount = outputLength = 0;
+  }
+
+  private static sendOutputOf(isToPod: boolean): void {
+    for (let index = 0, start = 0; index < outputCount; start = outputEnds[index++] as number) {
+      const wire = outputOwners[index];
+      if (wire?.isToPod !== isToPod) continue;
+      wire.send(output, start, outputEnds[index] as number);
+      outputOwners[index] = undefined;
+    }
   }
 
   private send(bytes: Buffer, start: number, end: number): void {
