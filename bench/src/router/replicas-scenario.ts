@@ -16,7 +16,7 @@ const LOAD = {
   measureMs: 15_000,
 };
 /** At the measured rate, four routers would take minutes to compile their hot paths. */
-const WARM_UP = { arrivals: { callers: 24 }, job: { mean: 0.1, sigma: 0 }, warmUpMs: 0, measureMs: 20_000 };
+const WARM_UP = { arrivals: { callers: 24 }, job: { mean: 0.1, sigma: 0 }, warmUpMs: 0, measureMs: 40_000 };
 const LEASES_TIMED = 2000;
 /** The API server refuses loopback endpoints. This one is local to the cluster's network. */
 const POD_IP = "192.0.2.2";

@@ -41,14 +41,18 @@ const FAULTS = {
   heal: (sim) => sim.cuts.clear(),
 };
 
-async function runChaos(sim, jobMs) {
+async function runChaos(sim, jobMs, { perSecond = 12, burst = 1 } = {}) {
   sim.watchLagMs = 4000;
-  sim.startLoad(12, () => ({
-    jobMs: jobMs * sim.random(),
-    patienceMs: 8000 * sim.random(),
-    priority: sim.pick([0, 0, 3]),
-    session: sim.pick([0, 0, 0, 7]),
-  }));
+  sim.startLoad(
+    perSecond,
+    () => ({
+      jobMs: jobMs * sim.random(),
+      patienceMs: 8000 * sim.random(),
+      priority: sim.pick([0, 0, 3]),
+      session: sim.pick([0, 0, 0, 7]),
+    }),
+    burst,
+  );
   const faults = [...Object.values(FAULTS), FAULTS.heal, FAULTS.heal, FAULTS.start];
   for (let turn = 0; turn < 16; turn++) {
     sim.pick(faults)(sim);
@@ -89,6 +93,20 @@ describe("under crashes, pauses, partitions and delays", { timeout: 900_000 }, (
       expect(overlapsOf(sim), `SEED=${seed}`).toEqual([]);
       await expectRecovery(sim, seed);
     }
+  });
+
+  test("slots that are relayed through a busy queue never pass a cap", async () => {
+    let relays = 0;
+    for (const seed of seeds(12)) {
+      const sim = await Simulation.ready(seed, 2 + (seed % 3), { cap: 1 + (seed % 2) });
+      sim.isExcused = (job) => sim.isOfSplitGroup(job);
+      // In bursts, so that several waiters are cleared at once.
+      await runChaos(sim, 100, { perSecond: 20, burst: 6 });
+      expect(overlapsOf(sim), `SEED=${seed}`).toEqual([]);
+      await expectRecovery(sim, seed);
+      relays += sim.relays;
+    }
+    expect(relays).toBeGreaterThan(100);
   });
 
   test("long jobs pass a cap only by those of a replica that was lost", async () => {

@@ -14,11 +14,29 @@ const BUFFERS_FLAG = "--external-memory-accounted-in-global-limit";
 const LARGE_FLEET_PODS = 1000;
 const SMALL_HEAP_FLAGS = "--optimize-for-size --semi-space-growth-factor=1 --no-maglev";
 
+/** What a thread may keep through a lull. The process gets as much again. */
+const KEPT_BYTES_PER_THREAD = 64 * 1024 * 1024;
+const MEMORY_CHECK_MS = 2000;
+
 let isFleetLarge = false;
 
 /** Before any worker compiles its code. */
 export function tuneEngine(): void {
   setFlagsFromString(`${LEDGER_V8_FLAG} ${SHORT_LIVED_FLAGS} ${BUFFERS_FLAG}`);
+}
+
+/**
+ * In a lull V8 collects to give memory back. That drops the code compiled for requests, which takes a second or
+ * more to compile again, so it may do so only when there is much to give.
+ */
+export function keepCodeThroughLulls(workers: number): NodeJS.Timeout {
+  let wasLarge: boolean | undefined;
+  const check = (): void => {
+    const isLarge = isFleetLarge || process.memoryUsage.rss() > (workers + 2) * KEPT_BYTES_PER_THREAD;
+    if (isLarge !== wasLarge) setFlagsFromString(`--memory-reducer-gc-count=${isLarge ? 2 : 0}`);
+    wasLarge = isLarge;
+  };
+  return setInterval(check, MEMORY_CHECK_MS).unref();
 }
 
 /**

@@ -45,6 +45,8 @@ export interface Call {
 export interface Pods {
   readonly running: Set<Job>;
   onStart(job: Job): void;
+  /** Whether this request fails to reach its pod. */
+  isMissed(): boolean;
 }
 
 /** A router's real ledger, catalog and replica, with a worker whose calls a test makes. */
@@ -191,7 +193,7 @@ export class SimulatedRouter implements Host {
     if (!isHeld) {
       call.isTurnedAway = true;
       this.calls.delete(ticket);
-    } else if (world.random() < 0.03) {
+    } else if (pods.isMissed()) {
       worker.retry(ticket, Outcome.Unknown);
     } else {
       const { id: key, view } = this.replica.group;

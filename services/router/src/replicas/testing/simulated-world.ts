@@ -1,4 +1,4 @@
-import { PeerMessageSchema } from "@berth/api/router-peer";
+import { PeerMessageSchema, SlotStep } from "@berth/api/router-peer";
 import { exponential, seededRandom } from "@berth/testkit";
 import { create } from "@bufbuild/protobuf";
 import type { Beat, LeaseChange, LeaseState, Link, LinkListener, Network, Outgoing } from "../ports.ts";
@@ -27,6 +27,8 @@ export class SimulatedWorld {
   readonly links = new Set<SimulatedLink>();
   view = NO_VIEW;
   leaseWrites = 0;
+  /** Those that were reported to an owner. */
+  relays = 0;
   private version = 0;
   private readonly beats = new Map<string, Beat>();
   private readonly listeners = new Map<string, { host: Host; id: string; listener: LinkListener }>();
@@ -162,7 +164,10 @@ class SimulatedLink implements Link {
   }
 
   send(message: Outgoing): void {
-    if (!this.isClosed) this.twin.receive(message);
+    if (this.isClosed) return;
+    const changes = message.kind?.case === "changes" ? (message.kind.value.changes ?? []) : [];
+    this.world.relays += changes.filter(({ step }) => step === SlotStep.RELAY).length;
+    this.twin.receive(message);
   }
 
   close(): void {

@@ -16,6 +16,7 @@ export class Simulation extends SimulatedWorld {
   isExcused: (job: Job) => boolean = () => false;
   /** The most that a watch sometimes lags. */
   watchLagMs = 0;
+  retryShare = 0.03;
   private readonly cap: number;
   private readonly podGenerations: number[] = [];
   private readonly apiFailedAtMs = new Map<SimulatedRouter, number>();
@@ -59,7 +60,11 @@ export class Simulation extends SimulatedWorld {
   /** Clocks differ in pace by up to 2%, unless told otherwise. */
   start(clockRate = 0.99 + 0.02 * this.random()): SimulatedRouter {
     const { fleet, running } = this;
-    const pods = { running, onStart: (job: Job) => this.check(job) };
+    const pods = {
+      running,
+      onStart: (job: Job) => this.check(job),
+      isMissed: () => this.random() < this.retryShare,
+    };
     const router = new SimulatedRouter(this, `router-${this.routers.length}`, pods, { fleet, clockRate });
     this.routers.push(router);
     for (let index = 0; index < fleet.functions; index++) this.tell(router, index);
@@ -78,14 +83,16 @@ export class Simulation extends SimulatedWorld {
   }
 
   /** Poisson arrivals at routers that have joined, until `stopLoad`. */
-  startLoad(perSecond: number, terms: () => Parameters<SimulatedRouter["call"]>[1]): void {
+  startLoad(perSecond: number, terms: () => Parameters<SimulatedRouter["call"]>[1], burst = 1): void {
     this.isLoaded = true;
     const arrive = (): void => {
       if (!this.isLoaded) return;
       const router = this.pick(this.live.filter(({ hasBeenReady }) => hasBeenReady));
       const index = Math.floor(this.random() * this.fleet.functions);
-      const call = router && router.pausedUntilMs <= this.nowMs && router.call(index, terms());
-      if (call) this.calls.push(call);
+      for (let count = 0; count < burst; count++) {
+        const call = router && router.pausedUntilMs <= this.nowMs && router.call(index, terms());
+        if (call) this.calls.push(call);
+      }
       for (const each of this.routers) {
         if (this.isCut(each.address, "api") || this.isCut("api", each.address))
           this.apiFailedAtMs.set(each, this.nowMs);
