@@ -35,6 +35,7 @@ describe("a relay does not pass", () => {
       const { sim, borrower, ...routers } = await startBusy({ affinity: { wait: "10s" } });
       if (terms.session) {
         routers.owner.call(0, terms);
+        await sim.run(50);
         borrower.call(0, { jobMs: JOB_MS });
         await sim.run(JOB_MS + 100);
       }
@@ -86,6 +87,22 @@ test("a borrower relays nothing once its term is over", async () => {
   sim.isolate(borrower);
   await sim.run(20_000);
   expect(calls.map(({ job }) => job !== undefined)).toEqual([true, false]);
+});
+
+test("a relay that is not yet reported when the group changes is counted once", async () => {
+  const { sim, owner, borrower, other, freeAtMs } = await startBusy();
+  const calls = [0, 1].map(() => borrower.call(0, { jobMs: JOB_MS }));
+  await sim.run(100);
+  calls.push(other.call(0));
+  // The worker's mail is held back, so the main thread hears of the new view first.
+  borrower.isMailDue = true;
+  await sim.run(freeAtMs + 0.001 - sim.nowMs);
+  expect([calls[0].job.startedAtMs, sim.relays]).toEqual([freeAtMs, 0]);
+  borrower.isMailDue = false;
+  borrower.step(() => borrower.replica.begin(borrower.replica.view));
+  await sim.run(5000);
+  expect([sim.longestWaitMs(calls) < 3100, sim.overlaps]).toEqual([true, []]);
+  expect(owner.catalog.ledger.functionCounts(owner.functionAt(0).row).running).toBe(0);
 });
 
 test("under a standing queue, requests keep their order to within moments", async () => {
