@@ -65,6 +65,9 @@ async function startRouter(context: ScenarioContext, cluster: TestCluster): Prom
     env: { KUBECONFIG: await cluster.kubeconfig({ serviceAccount, inside: true }) },
   });
   context.defer(() => server.stop("SIGKILL"));
+  void server.exited.then(
+    () => server.child.killed || context.progress(`a router ended by itself:\n${server.stderr}`),
+  );
   const metricsUrl = `${await network.expose(server.urls.api)}/metrics`;
   const headers = { authorization: `Bearer ${server.token}` };
   return Object.assign(server, {

@@ -20,7 +20,7 @@ import { forwardLeases } from "./rpc/forwarded-leases.ts";
 import { createRegistryHandlers } from "./rpc/registry-handlers.ts";
 import { asOperations, createRouterService } from "./rpc/router-service.ts";
 import type { RouterSettings } from "./settings.ts";
-import { keepCodeThroughLulls, shrinkHeapIfFleetIsLarge, sizeHeapsFor } from "./workers/engine-flags.ts";
+import { shrinkHeapIfFleetIsLarge, sizeHeapsFor } from "./workers/engine-flags.ts";
 import type { LiveSettings, WorkerSetup } from "./workers/protocol.ts";
 import { bindSharedPort } from "./workers/shared-sockets.ts";
 import { WorkerPool } from "./workers/worker-pool.ts";
@@ -86,9 +86,7 @@ export class Router implements Service {
     this.schema = createFunctionSchema(settings);
     this.traffic = new TrafficTotals(counters);
     this.keeper = new LedgerKeeper({ catalog, health, clock, settings, log });
-    const memoryChecks = keepCodeThroughLulls(workers);
     this.afterDrain.push(
-      () => clearInterval(memoryChecks),
       () => health.stop(),
       () => this.keeper.stop(),
     );

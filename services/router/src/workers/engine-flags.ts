@@ -1,4 +1,4 @@
-import { setFlagsFromString } from "node:v8";
+import { getHeapSpaceStatistics, getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { LEDGER_V8_FLAG } from "@berth/ledger";
 
@@ -13,30 +13,21 @@ const SHORT_LIVED_FLAGS = "--no-allocation-site-pretenuring --no-parallel-scaven
 const BUFFERS_FLAG = "--external-memory-accounted-in-global-limit";
 const LARGE_FLEET_PODS = 1000;
 const SMALL_HEAP_FLAGS = "--optimize-for-size --semi-space-growth-factor=1 --no-maglev";
-
-/** What a thread may keep through a lull. The process gets as much again. */
-const KEPT_BYTES_PER_THREAD = 64 * 1024 * 1024;
-const MEMORY_CHECK_MS = 2000;
+/**
+ * In a lull V8 would collect to give memory back. That drops the code compiled for requests, and the next
+ * burst then competes with the compiler. Only threads that start later heed this flag.
+ */
+const KEEP_CODE_FLAG = "--no-memory-reducer";
+const LULL_MS = 10_000;
+const LULL_BUSY_SHARE_MAX = 0.02;
+const GROWTH_KEPT_BYTES = 32 * 1024 * 1024;
 
 let isFleetLarge = false;
 
 /** Before any worker compiles its code. */
 export function tuneEngine(): void {
   setFlagsFromString(`${LEDGER_V8_FLAG} ${SHORT_LIVED_FLAGS} ${BUFFERS_FLAG}`);
-}
-
-/**
- * In a lull V8 collects to give memory back. That drops the code compiled for requests, which takes a second or
- * more to compile again, so it may do so only when there is much to give.
- */
-export function keepCodeThroughLulls(workers: number): NodeJS.Timeout {
-  let wasLarge: boolean | undefined;
-  const check = (): void => {
-    const isLarge = isFleetLarge || process.memoryUsage.rss() > (workers + 2) * KEPT_BYTES_PER_THREAD;
-    if (isLarge !== wasLarge) setFlagsFromString(`--memory-reducer-gc-count=${isLarge ? 2 : 0}`);
-    wasLarge = isLarge;
-  };
-  return setInterval(check, MEMORY_CHECK_MS).unref();
+  if (!isFleetLarge) setFlagsFromString(KEEP_CODE_FLAG);
 }
 
 /**
@@ -58,6 +49,29 @@ export function keepHeapsTuned(): void {
 export function shrinkHeapIfFleetIsLarge(): void {
   if (!isFleetLarge) return;
   keepHeapsTuned();
+  shrinkHeap();
+}
+
+/** For a worker, in place of V8's own collections in lulls: only a burst that left much behind is worth one. */
+export function shrinkHeapAfterBursts(lullMs: number = LULL_MS): NodeJS.Timeout {
+  let keptBytes = longLivedBytes();
+  let before = performance.eventLoopUtilization();
+  return setInterval(() => {
+    const isLull = performance.eventLoopUtilization(before).utilization < LULL_BUSY_SHARE_MAX;
+    before = performance.eventLoopUtilization();
+    keptBytes = Math.min(keptBytes, longLivedBytes());
+    if (!isLull || longLivedBytes() < keptBytes + GROWTH_KEPT_BYTES) return;
+    shrinkHeap();
+    keptBytes = longLivedBytes();
+  }, lullMs).unref();
+}
+
+function longLivedBytes(): number {
+  const spaces = getHeapSpaceStatistics().filter(({ space_name }) => space_name !== "new_space");
+  return spaces.reduce((bytes, { space_size }) => bytes + space_size, getHeapStatistics().external_memory);
+}
+
+function shrinkHeap(): void {
   setFlagsFromString("--expose-gc");
   runInNewContext("gc")({ type: "major", execution: "sync", flavor: "last-resort" });
 }

@@ -27,6 +27,7 @@ import { asOperations, createRouterService, forwardTo, REGISTRY_METHODS } from "
 import { Deadlines } from "../slots/deadlines.ts";
 import { FunctionTable } from "../slots/function-table.ts";
 import { SlotDesk } from "../slots/slot-desk.ts";
+import { shrinkHeapAfterBursts } from "./engine-flags.ts";
 import { type Accept, listenOnPort } from "./port-listener.ts";
 import type { LiveSettings, MainOperations, WorkerOperations, WorkerTask } from "./protocol.ts";
 import { duplicateSockets } from "./shared-sockets.ts";
@@ -51,6 +52,7 @@ class RouterWorker {
     tracer: RequestTracer | undefined,
   ) {
     const { settings, worker } = task;
+    shrinkHeapAfterBursts();
     const clock = new RouterClock(task.clockOriginMs);
     const deadlines = new Deadlines(clock);
     const counters = new TrafficCounters(task.counters[worker - 1] as SharedArrayBuffer);
