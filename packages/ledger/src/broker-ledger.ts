@@ -163,36 +163,19 @@ export class BrokerLedger extends WorkerLedger {
     return this.edit(fn, () => this.core.relays.isFit(this.podOf(ticket)) && this.vouch(fn, PRIORITY_MAX));
   }
 
-  /**
-   * Reports the lent waiters that came within `leadMs` of the queue's head, among its first `count`.
-   * Mail for their function follows once another outranks them.
-   */
-  vouchForWaiters(
-    fn: number,
-    { leadMs, count }: { leadMs: number; count: number },
-    report: (ticket: number) => void,
-  ): void {
+  /** Reports the lent waiters at the front of the queue. Mail for their function follows once another outranks them. */
+  vouchForWaiters(fn: number, report: (ticket: number) => void): void {
     const { functions, queue, tickets } = this.core;
-    if (functions.get(fn, Fn.Waiting) === 0) return;
-    this.edit(fn, () => {
-      const head = queue.head(fn);
-      // Those that want one pod are in no lane, and may be older.
-      if (head === NONE || functions.get(fn, Fn.Preferring) !== 0 || !this.mayGrant(fn)) return;
-      const untilMs = tickets.getReal(head, TicketReal.AskedAtMs) + leadMs;
-      let ticket = head;
-      for (
-        let place = 0;
-        place < count && tickets.getReal(ticket, TicketReal.AskedAtMs) <= untilMs;
-        place++
-      ) {
+    if (functions.get(fn, Fn.Waiting) === 0 || !this.mayGrant(fn)) return;
+    this.edit(fn, () =>
+      queue.findAtFront(fn, (ticket) => {
         if (this.isLent(ticket) && tickets.get(ticket, Ticket.Session) === 0) {
           this.vouch(fn, tickets.get(ticket, Ticket.Priority));
           report(ticket);
         }
-        ticket = tickets.get(ticket, Ticket.Next);
-        if (ticket === head) return;
-      }
-    });
+        return false;
+      }),
+    );
   }
 
   /** Counts a relay: the lent ticket keeps its slot, for the heir's job. The caller then ends the heir's own ticket. */

@@ -33,6 +33,8 @@ export interface ThreadOptions {
   readonly clock: Clock;
   readonly random?: () => number;
   readonly lockNapsMax?: number;
+  /** Runs something once the thread has sent what it is about to. */
+  readonly afterSending?: (run: () => void) => void;
 }
 
 /** The rules that match tickets to pods, for one thread. Every method needs the function's lock. */
@@ -55,7 +57,7 @@ export class Dispatcher {
   constructor(
     readonly tables: Tables,
     thread: number,
-    { clock, random = Math.random, lockNapsMax }: ThreadOptions,
+    { clock, random = Math.random, lockNapsMax, afterSending }: ThreadOptions,
   ) {
     this.functions = tables.functions;
     this.pods = tables.pods;
@@ -63,7 +65,7 @@ export class Dispatcher {
     this.clock = clock;
     this.locks = new FunctionLocks(tables.functions, thread, lockNapsMax);
     this.broker = brokerThreadOf(tables.size);
-    this.mail = new Mail(tables, thread);
+    this.mail = new Mail(tables, thread, afterSending);
     this.pool = new TicketPool(tables, thread, random);
     this.index = new PodIndex(tables, random);
     this.queue = new WaitQueue(tables);
@@ -245,24 +247,29 @@ export class Dispatcher {
   private handOn(fn: number, ticket: number, wasServed: boolean): void {
     const { queue, relays } = this;
     const pod = this.tickets.get(ticket, Ticket.Pod);
-    const heir = queue.head(fn);
+    const head = queue.head(fn);
+    const hasRoom = this.pods.get(pod, Pod.Place) !== 0;
     // Before it is freed, when another thread may take its row.
-    const isRelayed =
-      wasServed &&
-      relays.isCleared(fn, ticket) &&
-      relays.isCleared(fn, heir) &&
-      this.pods.get(pod, Pod.Place) !== 0 &&
-      queue.headFor(pod) === NONE;
+    const isCleared = wasServed && relays.isCleared(fn, ticket);
     this.pool.free(ticket);
-    if (!isRelayed) {
-      this.offer(fn, pod);
+    if (isCleared && hasRoom && relays.isCleared(fn, head) && queue.headFor(pod) === NONE) {
+      this.mailBroker(head);
+      relays.record(fn, ticket, head);
+      this.grant(fn, head, pod);
+      relays.clear(fn, head);
+      this.mail.ringLast(this.broker);
       return;
     }
-    this.mailBroker(heir);
-    relays.record(fn, ticket, heir);
-    this.grant(fn, heir, pod);
-    relays.clear(fn, heir);
+    // An owner's own slots stay with it on the same terms as a borrower's.
+    if (!this.isOwn(head) && this.isOwn(ticket) && hasRoom && relays.isFit(pod) && this.mayGrant(fn)) {
+      const own = queue.findAtFront(fn, this.isOwn);
+      if (own !== NONE) this.grant(fn, own, pod);
+    }
+    this.offer(fn, pod);
   }
+
+  /** Whether it is for a caller of this replica. */
+  private readonly isOwn = (ticket: number): boolean => ticket < this.pool.firstOf(this.broker);
 
   private recall(fn: number): void {
     if (this.functions.get(fn, Fn.Cleared) === 0) return;

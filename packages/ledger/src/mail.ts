@@ -14,6 +14,7 @@ export class Mail {
   constructor(
     private readonly tables: Tables,
     private readonly thread: number,
+    private readonly afterSending?: (run: () => void) => void,
   ) {}
 
   post(recipient: number, item: number): void {
@@ -29,6 +30,13 @@ export class Mail {
   ring(): void {
     for (; this.recipients !== 0; this.recipients &= (this.recipients - 1) | 0)
       this.wake(lowestBit(this.recipients));
+  }
+
+  /** For mail that can wait. Its recipient would otherwise take a core that the sender's request needs. */
+  ringLast(recipient: number): void {
+    if (!this.afterSending) return;
+    this.recipients &= ~(1 << recipient);
+    this.afterSending(() => this.wake(recipient));
   }
 
   wake(recipient: number): void {

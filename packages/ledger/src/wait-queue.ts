@@ -1,6 +1,10 @@
-import { Fn, NONE, Pod, State, stateIn, statusOf, type Tables, Ticket } from "./layout.ts";
+import { Fn, NONE, Pod, State, stateIn, statusOf, type Tables, Ticket, TicketReal } from "./layout.ts";
 import { Rings } from "./rings.ts";
 import type { Table } from "./table.ts";
+
+/** A queue's front: the waiters that came at most this long after its head. The count bounds a search of them. */
+const FRONT_MS = 15;
+const FRONT_COUNT_MAX = 32;
 
 /** Each function's waiters: a lane per priority, and beside each pod those that want only that pod. */
 export class WaitQueue {
@@ -31,6 +35,21 @@ export class WaitQueue {
   head(fn: number): number {
     const mask = this.functions.get(fn, Fn.LaneMask);
     return mask === 0 ? NONE : this.lanes.first(this.functions.at(fn, Fn.Lanes + 31 - Math.clz32(mask)));
+  }
+
+  /** The first at the front that passes `select`. Between replicas, these may be served in any order. */
+  findAtFront(fn: number, select: (ticket: number) => boolean): number {
+    const { tickets } = this;
+    const head = this.head(fn);
+    // Those that want one pod are in no lane, and may be older.
+    if (head === NONE || this.functions.get(fn, Fn.Preferring) !== 0) return NONE;
+    const untilMs = tickets.getReal(head, TicketReal.AskedAtMs) + FRONT_MS;
+    for (let ticket = head, count = 0; count < FRONT_COUNT_MAX; count++) {
+      if (select(ticket)) return ticket;
+      ticket = tickets.get(ticket, Ticket.Next);
+      if (ticket === head || tickets.getReal(ticket, TicketReal.AskedAtMs) > untilMs) break;
+    }
+    return NONE;
   }
 
   headFor(pod: number): number {

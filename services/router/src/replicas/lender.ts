@@ -4,8 +4,6 @@ import type { FunctionRecord, PodRecord } from "../catalog/records.ts";
 import { type Books, nameOfPodAt, type PodName, podNamed, sharedFunction } from "./peer-pods.ts";
 import type { Link, Time } from "./ports.ts";
 
-/** A relay lets a waiter pass only those that came this little before it. The count bounds the search for them. */
-const CLEARED_WAITERS = { leadMs: 15, count: 32 };
 /** A function clears nothing for this long after a revocation, which bounds the rate of those. */
 const CALM_MS = 250;
 
@@ -166,7 +164,7 @@ export class Lender {
   private clearWaiters(fn: number): void {
     const nowMs = this.time.refresh();
     if (!this.isCalmSince(fn, nowMs)) return;
-    this.books.ledger.vouchForWaiters(fn, CLEARED_WAITERS, (ticket) => {
+    this.books.ledger.vouchForWaiters(fn, (ticket) => {
       const loan = this.byTicket.get(ticket) as Loan;
       if (this.isCalmSince(fn, loan.clearedAtMs)) return;
       loan.clearedAtMs = nowMs;

@@ -25,6 +25,24 @@ test("a borrower's next waiter starts the moment that its pod is free, and the o
   expect(counts).toMatchObject({ grants: 4, running: 0, waiting: 0 });
 });
 
+test.each([
+  [5, true],
+  [50, false],
+])(
+  "an owner's own waiter that is %i ms behind a borrower's takes the owner's slot first: %s",
+  async (behindMs, passes) => {
+    const sim = await Simulation.ready(1, 2, { podsEach: 1 });
+    const owner = sim.ownerOf(0);
+    Object.assign(sim, { retryShare: 0, delayMs: 0.1 });
+    owner.call(0, { jobMs: JOB_MS });
+    const borrowed = sim.live.find((router) => router !== owner).call(0, { jobMs: 10 });
+    await sim.run(behindMs);
+    const own = owner.call(0, { jobMs: 10 });
+    await sim.run(2000);
+    expect(own.job.startedAtMs < borrowed.job.startedAtMs).toBe(passes);
+  },
+);
+
 describe("a relay does not pass", () => {
   test.each([
     ["a waiter that came well before", {}, true],
@@ -100,6 +118,7 @@ test("a relay that is not yet reported when the group changes is counted once", 
   expect([calls[0].job.startedAtMs, sim.relays]).toEqual([freeAtMs, 0]);
   borrower.isMailDue = false;
   borrower.step(() => borrower.replica.begin(borrower.replica.view));
+  expect(borrower.broker.core.relays.heirs(borrower.functionAt(0).row)).toEqual([]);
   await sim.run(5000);
   expect([sim.longestWaitMs(calls) < 3100, sim.overlaps]).toEqual([true, []]);
   expect(owner.catalog.ledger.functionCounts(owner.functionAt(0).row).running).toBe(0);

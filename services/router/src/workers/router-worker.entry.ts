@@ -57,7 +57,7 @@ class RouterWorker {
     const deadlines = new Deadlines(clock);
     const counters = new TrafficCounters(task.counters[worker - 1] as SharedArrayBuffer);
     const desk = new SlotDesk({
-      ledger: new WorkerLedger(task.ledger, worker, { clock }),
+      ledger: new WorkerLedger(task.ledger, worker, { clock, afterSending: setImmediate }),
       clock,
       deadlines,
       counters,
