@@ -84,7 +84,12 @@ export function readDirectly(socket: net.Socket, reader: ByteReader): void {
   handle.onread = onReadDirectly;
 }
 
-/** The same for a socket that could not be given a buffer when it was made, as under a TLS server. */
+/** Must come before anything else reads from the handle. Its bytes would make the end look like more input. */
+export function stopReadingDirectly(socket: net.Socket): void {
+  (handleOf(socket) as ReadingHandle).onread = onReadInNode;
+}
+
+/** `readDirectly` for a socket that could not be given a buffer when it was made, as under a TLS server. */
 export function readDirectlyInto(socket: net.Socket, buffer: Buffer, reader: ByteReader): void {
   (handleOf(socket) as ReadingHandle).useUserBuffer(buffer);
   readDirectly(socket, reader);

@@ -54,9 +54,7 @@ class NewConnection extends Timed implements WireListener {
     this.onClose();
     const peer = peerOf(wire.socket, this.isSecure);
     if (mayBeHttp2) {
-      // Paused, so that the bytes stay put until HTTP/2 reads them.
-      wire.socket.pause().unshift(Buffer.from(bytes));
-      acceptor.acceptHttp2(wire.socket, peer);
+      acceptor.acceptHttp2(wire.handOver(bytes), peer);
     } else {
       wire.listener = new ClientConnection(
         acceptor.context,

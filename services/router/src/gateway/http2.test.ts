@@ -1,10 +1,11 @@
 import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { connect, constants, createServer } from "node:http2";
+import { connect as connectTcp } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findProgram, lacksPrograms, runProcess, startBerth } from "@berth/testkit";
 import { expect, onTestFinished, test } from "vitest";
-import { RouterFixture, startPods } from "../testing/router-fixture.ts";
+import { RouterFixture, startPods, startRawPod } from "../testing/router-fixture.ts";
 
 /** A gRPC-like pod: it echoes its request, then ends with trailers when told. */
 async function startH2cPod(name) {
@@ -196,5 +197,36 @@ test.skipIf(lacksPrograms("grpcurl"))(
     expect([streamed.code, streamed.stdout.match(/"(one|two)"/g)]).toEqual([0, ['"one"', '"two"']]);
     expect((await grpcurl("Acquire", '{"function": "nope"}')).stderr).toMatch(/NotFound.*unknown function/s);
     await router.until(0);
+  },
+);
+
+test.each(["end", "resetAndDestroy"])(
+  "an HTTP/2 connection's %s is not taken for the bytes that another client sent last",
+  async (ending) => {
+    const seen = [];
+    const pod = await startRawPod((socket, request) => {
+      seen.push(request.split(" ")[1]);
+      socket.write("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n");
+    });
+    const router = await RouterFixture.ready([{ pods: [pod], health: { enabled: false } }], {
+      flags: { "--workers": "1" },
+    });
+    async function openSession() {
+      const socket = connectTcp(new URL(router.gateway).port, "127.0.0.1");
+      const session = connect(router.gateway, { createConnection: () => socket }).on(
+        "error",
+        () => undefined,
+      );
+      onTestFinished(() => session.destroy());
+      await once(session, "remoteSettings");
+      return { socket, session };
+    }
+    const { socket, session } = await openSession();
+    await once(session.request({ ":path": "/function/f/first" }).resume(), "close");
+    const other = await openSession();
+    socket[ending]();
+    await once(session, "close").catch(() => undefined);
+    const [head] = await once(other.session.request({ ":path": "/function/f/second" }).resume(), "response");
+    expect([head[":status"], seen]).toEqual([200, ["/first", "/second"]]);
   },
 );

@@ -16,7 +16,7 @@ import {
   waitFor,
 } from "@berth/testkit";
 import type { Client } from "@connectrpc/connect";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { Router } from "../router.ts";
 import { routerSettings } from "../settings.ts";
 
@@ -82,7 +82,11 @@ export class RouterFixture {
       return fixture.router;
     };
     fixture.server = await startServer(settings, [start], { adminToken: TEST_TOKEN });
-    onTestFinished(() => fixture.server.stop());
+    onTestFinished(async () => {
+      await fixture.server.stop();
+      // The router replaces a worker so quickly that a test would seldom notice.
+      expect(fixture.router.workers.crashes, "workers that crashed").toBe(0);
+    });
     fixture.gateway = `${fixture.server.urls.gateway}`;
     fixture.api = createApiClient(RouterService, { url: fixture.server.urls.api, token: TEST_TOKEN });
     return fixture;

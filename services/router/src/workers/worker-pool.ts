@@ -38,6 +38,8 @@ export class WorkerPool {
   restarts = 0;
   private readonly piscina: Piscina<WorkerTask, void>;
   private readonly running = new Map<number, Running>();
+  /** Deaths that nobody asked for. */
+  crashes = 0;
   private turn = 0;
   private isStopping = false;
 
@@ -126,6 +128,7 @@ export class WorkerPool {
       )
       .catch((err: unknown) => {
         if (!this.isStopping) log.error({ err, worker }, "a worker died and will be replaced");
+        if (!this.isStopping && !running.abort.signal.aborted) this.crashes++;
         // In case the task never reached a thread.
         port2.close();
       });

@@ -2,7 +2,14 @@ import { writeSync } from "node:fs";
 import { connect, type OnReadOpts, type Socket } from "node:net";
 import type { TLSSocket } from "node:tls";
 import type { HostPort } from "../../catalog/names.ts";
-import { type ByteReader, handleOf, readDirectly, socketFor, type TcpHandle } from "../../node-internals.ts";
+import {
+  type ByteReader,
+  handleOf,
+  readDirectly,
+  socketFor,
+  stopReadingDirectly,
+  type TcpHandle,
+} from "../../node-internals.ts";
 
 export const READ_MAX_BYTES = 128 * 1024;
 /** Past this, a body goes to the kernel from where it lies. */
@@ -17,7 +24,7 @@ const SENDS_AT_ONCE_MAX = 64;
 const block = Buffer.allocUnsafeSlow(5 * READ_MAX_BYTES);
 const input = block.subarray(0, READ_MAX_BYTES);
 const output = block.subarray(READ_MAX_BYTES);
-/** The callback is never reached. */
+/** The callback gets only what comes after HTTP/2 has let a socket go. */
 const INTO_INPUT: OnReadOpts = { buffer: input, callback: () => true };
 let outputLength = 0;
 /** Whose bytes lie in the output, in order, and where each one's end. */
@@ -142,6 +149,14 @@ export class Wire implements ByteReader {
     this.isPaused = isPaused;
     if (isPaused) this.socket.pause();
     else this.socket.resume();
+  }
+
+  /** Gives the socket to another reader, which first gets these bytes. The listener gets no more. */
+  handOver(unread: Buffer): Socket {
+    if (this.descriptor >= 0) stopReadingDirectly(this.socket);
+    // Paused, so that the bytes stay put until they are read.
+    this.socket.removeAllListeners("data").pause().unshift(Buffer.from(unread));
+    return this.socket;
   }
 
   /** Sends what is left, then the end of the stream. */
