@@ -27,6 +27,7 @@ export class PodConnections {
 
   /** One stale connection means that those which have been idle for longer are stale too. */
   closeIdle(pod: PodEntry): void {
-    for (const connection of this.pools[pod.row]?.idle.splice(0) ?? []) connection.destroy();
+    const idle = this.pools[pod.row]?.idle ?? [];
+    while (idle.length > 0) idle.pop()?.destroy();
   }
 }

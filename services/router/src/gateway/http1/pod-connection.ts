@@ -24,9 +24,12 @@ import { Wire, type WireListener } from "./wire.ts";
 /** Some Python servers close idle connections after 2 s, and a request that meets their close cannot be retried. */
 const IDLE_TIMEOUT_MS = 1500;
 /** In a worker. Traffic spread thinly over a large fleet would otherwise leave a connection behind for each request. */
-const IDLE_CONNECTIONS_MAX = 1024;
+const IDLE_PODS_MAX = 1024;
+const IDLE_CONNECTIONS_MAX = 8192;
 
 let idleCount = 0;
+/** The pods that have any. */
+let idlePodCount = 0;
 
 /** An HTTP/1.1 connection to a pod. It carries one call at a time, and waits in `idle` between them. */
 export class PodConnection extends Timed implements WireListener, MessageListener, PodCall {
@@ -200,8 +203,10 @@ export class PodConnection extends Timed implements WireListener, MessageListene
     this.fail(`no connection within ${CONNECT_TIMEOUT_MS} ms`);
   }
 
+  /** It must have left `idle` by now. */
   private wake(): void {
     if (this.isIdle) idleCount--;
+    if (this.isIdle && this.idle.length === 0) idlePodCount--;
     this.isIdle = false;
     this.deadlineMs = Infinity;
   }
@@ -219,8 +224,10 @@ export class PodConnection extends Timed implements WireListener, MessageListene
     if (!sink) return;
     this.sink = this.trailers = undefined;
     const isClean = this.isReusable && this.hasRequestEnded && this.wire.socket.writableLength === 0;
-    if (isClean && idleCount < IDLE_CONNECTIONS_MAX) {
+    const isPodsFirst = this.idle.length === 0;
+    if (isClean && idleCount < IDLE_CONNECTIONS_MAX && !(isPodsFirst && idlePodCount >= IDLE_PODS_MAX)) {
       idleCount++;
+      if (isPodsFirst) idlePodCount++;
       this.isReused = this.isIdle = true;
       this.wire.setPaused(false);
       this.idle.push(this);
