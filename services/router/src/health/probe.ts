@@ -1,8 +1,7 @@
-import { request } from "node:http";
 import { connect } from "node:http2";
 import { isOwnShortage } from "@berth/server";
-import { splitAddress } from "../catalog/names.ts";
 import type { PodLabel } from "../catalog/pod-label.ts";
+import { Http1Probe, type ProbeListener, USER_AGENT } from "./http1-probe.ts";
 
 /**
  * `silent` is a pod that took the connection, or let it hang, and did not answer in time. `untried` is a
@@ -10,7 +9,20 @@ import type { PodLabel } from "../catalog/pod-label.ts";
  */
 export type ProbeResult = "alive" | "failing" | "silent" | "untried";
 
-const HEADERS = { "user-agent": "berth-probe" };
+function startHttp2Probe(address: string, path: string, { onStatus, onError }: ProbeListener): () => void {
+  const session = connect(`http://${address}`).on("error", onError);
+  session
+    .request({ ":path": path, "user-agent": USER_AGENT })
+    .on("response", (headers) => onStatus(headers[":status"] ?? 500))
+    .on("error", onError)
+    .on("close", onError);
+  return () => session.destroy();
+}
+
+function startHttp1Probe(address: string, path: string, listener: ProbeListener): () => void {
+  const call = new Http1Probe(address, path, listener);
+  return () => call.hangUp();
+}
 
 /** Any answer below 500 counts, so a server needs no health path. Each probe has a connection of its own. */
 export function probe(
@@ -23,37 +35,11 @@ export function probe(
       resolve(result);
       hangUp();
     };
-    const onStatus = (status = 500): void => settle(status < 500 ? "alive" : "failing");
-    const onError = (error?: unknown): void => settle(isOwnShortage(error) ? "untried" : "failing");
     // Through an immediate, so that an answer which came while this thread was held up is read first.
     const timer = setTimeout(() => setImmediate(() => settle("silent")), timeoutMs);
-
-    let hangUp: () => void;
-    if (pod.protocol === "h2c") {
-      const session = connect(`http://${pod.address}`).on("error", onError);
-      const stream = session.request({ ":path": path, ...HEADERS });
-      stream
-        .on("response", (headers) => onStatus(headers[":status"]))
-        .on("error", onError)
-        .on("close", onError);
-      hangUp = () => session.destroy();
-    } else {
-      const call = request({ ...splitAddress(pod.address), path, headers: HEADERS, agent: false });
-      call.on("error", onError).end();
-      call.on("response", (response) => {
-        // Reading a short answer to its end spares the pod a reset, which many servers log.
-        hangUp = () =>
-          response.resume().once(
-            "close",
-            clearTimeout.bind(
-              null,
-              setTimeout(() => call.destroy(), 1000),
-            ),
-          );
-        response.on("error", () => undefined);
-        onStatus(response.statusCode);
-      });
-      hangUp = () => call.destroy();
-    }
+    const hangUp = (pod.protocol === "h2c" ? startHttp2Probe : startHttp1Probe)(pod.address, path, {
+      onStatus: (status) => settle(status < 500 ? "alive" : "failing"),
+      onError: (error) => settle(isOwnShortage(error) ? "untried" : "failing"),
+    });
   });
 }

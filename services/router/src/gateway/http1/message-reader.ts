@@ -1,5 +1,5 @@
 import { readTrailers } from "../fields.ts";
-import type { Fields } from "../messages.ts";
+import { type Fields, hasNoBody, type ResponseHead } from "../messages.ts";
 import { type LentParser, ParserPool, type ParserUser } from "./parser-pool.ts";
 import { viewOf } from "./wire.ts";
 
@@ -37,6 +37,14 @@ export interface MessageListener {
   onBody(bytes: Buffer, start: number, end: number): void;
   onEnd(trailers: Fields | undefined): void;
   onMalformed(reason: string, isTooLarge: boolean): void;
+}
+
+/** What `onHead` returns for a final response. Undefined if it has a transfer coding other than chunked. */
+export function bodyLengthOf(head: ResponseHead, method: string): number | undefined {
+  if (head.isUpgrade) return Infinity;
+  if (hasNoBody(method, head.status)) return 0;
+  if (head.transferEncoding !== undefined) return head.transferEncoding === "chunked" ? CHUNKED : undefined;
+  return head.hasLengthField ? head.length : Infinity;
 }
 
 const line: StartLine = {

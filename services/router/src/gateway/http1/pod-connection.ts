@@ -4,14 +4,19 @@ import { readResponseHead } from "../fields.ts";
 import { CONNECT_TIMEOUT_MS, type GatewayContext } from "../gateway-context.ts";
 import {
   type Fields,
-  hasNoBody,
   type PodCall,
   PodFailure,
   type RequestHead,
   type ResponseSink,
   UNSIZED,
 } from "../messages.ts";
-import { CHUNKED, type MessageListener, MessageReader, type StartLine } from "./message-reader.ts";
+import {
+  bodyLengthOf,
+  CHUNKED,
+  type MessageListener,
+  MessageReader,
+  type StartLine,
+} from "./message-reader.ts";
 import {
   CHUNKED_FIELD,
   formatRequestFields,
@@ -147,11 +152,8 @@ export class PodConnection extends Timed implements WireListener, MessageListene
       return 0;
     }
 
-    let length = head.hasLengthField ? head.length : Infinity;
-    if (head.isUpgrade) length = Infinity;
-    else if (hasNoBody(this.method, line.status)) length = 0;
-    else if (head.transferEncoding === "chunked") length = CHUNKED;
-    else if (head.transferEncoding !== undefined) return this.reject("its Transfer-Encoding is not chunked");
+    const length = bodyLengthOf(head, this.method);
+    if (length === undefined) return this.reject("its Transfer-Encoding is not chunked");
     // The body that such a pod may go on to send would pass for the next response.
     const isSelfContradicting =
       line.status === 204 && (head.length > 0 || head.transferEncoding !== undefined);
