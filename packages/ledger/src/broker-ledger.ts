@@ -4,6 +4,7 @@ import {
   brokerThreadOf,
   Fn,
   functionIn,
+  hasSlot,
   Kind,
   type LedgerMemory,
   NONE,
@@ -154,7 +155,7 @@ export class BrokerLedger extends WorkerLedger {
       const state = stateIn(this.core.tickets.get(ticket, Ticket.Status));
       if (state === State.Dismissed || state === State.Free || this.generationOf(ticket) !== generation)
         return undefined;
-      return state === State.Granted || state === State.Held ? this.podOf(ticket) : NONE;
+      return hasSlot(state) ? this.podOf(ticket) : NONE;
     });
   }
 
@@ -188,8 +189,7 @@ export class BrokerLedger extends WorkerLedger {
       core.claim(fn, pod, ticket);
       core.recallIfUnfit(fn, pod);
       // A slot that was granted meanwhile goes unused.
-      const state = stateIn(tickets.get(heir, Ticket.Status));
-      if (state === State.Granted || state === State.Held) functions.add(fn, Fn.Grants, -1);
+      if (hasSlot(stateIn(tickets.get(heir, Ticket.Status)))) functions.add(fn, Fn.Grants, -1);
     });
   }
 
@@ -257,7 +257,7 @@ export class BrokerLedger extends WorkerLedger {
         ticket,
         fn,
         generation: this.generationOf(ticket),
-        pod: state === State.Granted || state === State.Held ? this.podOf(ticket) : NONE,
+        pod: hasSlot(state) ? this.podOf(ticket) : NONE,
         kind: tickets.get(ticket, Ticket.Kind),
         sequence: tickets.get(ticket, Ticket.Sequence),
         priority: tickets.get(ticket, Ticket.Priority),

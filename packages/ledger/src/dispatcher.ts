@@ -5,6 +5,7 @@ import {
   type Clock,
   Fn,
   Gate,
+  hasSlot,
   Kind,
   NONE,
   Pod,
@@ -72,7 +73,7 @@ export class Dispatcher {
     this.holds = new Rings(tables.pods.words, tables.tickets.words);
     this.latency = new LatencyModel(tables);
     this.sessions = new Sessions(tables, clock);
-    this.relays = new Relays(tables, clock);
+    this.relays = new Relays(tables);
   }
 
   unlock(fn: number): void {
@@ -110,7 +111,7 @@ export class Dispatcher {
   /** Frees a ticket in any state, and hands its slot on. */
   end(fn: number, ticket: number, outcome: Outcome): void {
     const state = stateIn(this.tickets.get(ticket, Ticket.Status));
-    if (state !== State.Held && state !== State.Granted) {
+    if (!hasSlot(state)) {
       this.refer(fn, ticket);
       if (state !== State.Dismissed) this.queue.remove(fn, ticket);
       this.pool.free(ticket);
@@ -162,8 +163,14 @@ export class Dispatcher {
 
   mayGrant(fn: number): boolean {
     const sharing = this.functions.get(fn, Fn.Sharing);
-    if (sharing !== Sharing.Fenced) return sharing === Sharing.Alone;
-    // Each thread looks for itself, since after a pause it may run before the main thread does.
+    return sharing === Sharing.Fenced ? this.isInTerm() : sharing === Sharing.Alone;
+  }
+
+  /**
+   * After a pause, the other replicas may have written this one's slots off. Each thread looks for itself,
+   * since it may run before the main thread does.
+   */
+  private isInTerm(): boolean {
     return this.clock.nowMs < this.tables.threads.getReal(MAIN_THREAD, ThreadReal.GrantUntilMs);
   }
 
@@ -250,7 +257,7 @@ export class Dispatcher {
     const head = queue.head(fn);
     const hasRoom = this.pods.get(pod, Pod.Place) !== 0;
     // Before it is freed, when another thread may take its row.
-    const isCleared = wasServed && relays.isCleared(fn, ticket);
+    const isCleared = wasServed && relays.isCleared(fn, ticket) && this.isInTerm();
     this.pool.free(ticket);
     if (isCleared && hasRoom && relays.isCleared(fn, head) && queue.headFor(pod) === NONE) {
       this.mailBroker(head);

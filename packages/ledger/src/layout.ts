@@ -215,6 +215,10 @@ export function statusOf(fn: number, state: State): number {
   return (fn << STATE_BITS) | state;
 }
 
+export function hasSlot(state: State): boolean {
+  return state === State.Granted || state === State.Held;
+}
+
 export function stateIn(status: number): State {
   return status & ((1 << STATE_BITS) - 1);
 }

@@ -1,5 +1,4 @@
-import { type Clock, Fn, NONE, Pod, PodReal, type Tables, ThreadReal, Ticket } from "./layout.ts";
-import { MAIN_THREAD } from "./mail.ts";
+import { Fn, NONE, Pod, PodReal, type Tables, Ticket } from "./layout.ts";
 import type { Table } from "./table.ts";
 
 /**
@@ -14,10 +13,7 @@ export class Relays {
   /** Only the broker gives stamps, and never the same one twice. */
   private lastStamp = 0;
 
-  constructor(
-    private readonly tables: Tables,
-    private readonly clock: Clock,
-  ) {
+  constructor(tables: Tables) {
     this.functions = tables.functions;
     this.pods = tables.pods;
     this.tickets = tables.tickets;
@@ -38,12 +34,7 @@ export class Relays {
 
   isCleared(fn: number, ticket: number): boolean {
     const stamp = this.functions.get(fn, Fn.Stamp);
-    return (
-      stamp !== 0 &&
-      stamp === this.tickets.get(ticket, Ticket.Stamp) &&
-      // After a pause, the other replicas may have written this one's slots off.
-      this.clock.nowMs < this.tables.threads.getReal(MAIN_THREAD, ThreadReal.GrantUntilMs)
-    );
+    return stamp !== 0 && stamp === this.tickets.get(ticket, Ticket.Stamp);
   }
 
   /** Whether the owner would hand a slot of this pod to the next waiter without a second thought. */

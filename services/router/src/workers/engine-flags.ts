@@ -59,8 +59,9 @@ export function shrinkHeapAfterBursts(lullMs: number = LULL_MS): NodeJS.Timeout 
   return setInterval(() => {
     const isLull = performance.eventLoopUtilization(before).utilization < LULL_BUSY_SHARE_MAX;
     before = performance.eventLoopUtilization();
-    keptBytes = Math.min(keptBytes, longLivedBytes());
-    if (!isLull || longLivedBytes() < keptBytes + GROWTH_KEPT_BYTES) return;
+    const bytes = longLivedBytes();
+    keptBytes = Math.min(keptBytes, bytes);
+    if (!isLull || bytes < keptBytes + GROWTH_KEPT_BYTES) return;
     shrinkHeap();
     keptBytes = longLivedBytes();
   }, lullMs).unref();
