@@ -12,13 +12,20 @@ const CHURN_EVENTS = 2000;
 /** Far enough apart that no two events share a pass, which would flatter the cost of each. */
 const CHURN_GAP_MS = 5;
 const WRITERS = 8;
+const OTHER_NAMESPACE = "others";
 
 /** Stands in for every pod, since all of their addresses are local to the cluster's network. */
 const PODS_PROGRAM = `require("http").createServer((_, response) => response.end())
   .listen({ port: 8080, host: "0.0.0.0", backlog: 4096 }, () => console.log("listening"))`;
 
+/** The small fleet has a namespace to itself. */
+function namespaceOf(index: number): string {
+  return index < FUNCTIONS_SMALL ? "default" : OTHER_NAMESPACE;
+}
+
 async function createFunction({ api }: TestCluster, index: number): Promise<void> {
   const name = `function-${index}`;
+  const namespace = namespaceOf(index);
   const labels = { app: name, "pod-template-hash": "5d9c7b6f48" };
   const env = Array.from({ length: 10 }, (_, each) => ({ name: `SETTING_${each}`, value: "x".repeat(40) }));
   const container = { name: "main", image: `${name}:1`, env: [...env, { name: "max_inflight", value: "1" }] };
@@ -27,13 +34,13 @@ async function createFunction({ api }: TestCluster, index: number): Promise<void
   for (let each = 0; each < PODS_PER_FUNCTION; each++) {
     const number = index * PODS_PER_FUNCTION + each + 2;
     const podIP = `198.18.${number >> 8}.${number & 255}`;
-    const pods = "/api/v1/namespaces/default/pods";
+    const pods = `/api/v1/namespaces/${namespace}/pods`;
     const { metadata } = await api.call("POST", pods, {
       ...template,
       metadata: { labels, name: `${name}-${each}` },
     });
     await api.patch(`${pods}/${metadata.name}/status`, { status: { phase: "Running", podIP } });
-    const targetRef = { kind: "Pod", namespace: "default", name: metadata.name, uid: metadata.uid };
+    const targetRef = { kind: "Pod", namespace, name: metadata.name, uid: metadata.uid };
     endpoints.push({ addresses: [podIP], conditions: { ready: true }, targetRef });
   }
   const ports = [{ name: "http", port: 8080 }];
@@ -41,19 +48,19 @@ async function createFunction({ api }: TestCluster, index: number): Promise<void
     {
       apiVersion: "apps/v1",
       kind: "Deployment",
-      metadata: { name },
+      metadata: { name, namespace },
       spec: { replicas: PODS_PER_FUNCTION, selector: { matchLabels: labels }, template },
     },
     {
       apiVersion: "v1",
       kind: "Service",
-      metadata: { name, labels: { "berth.dev/function": "true" } },
+      metadata: { name, namespace, labels: { "berth.dev/function": "true" } },
       spec: { selector: { app: name }, ports },
     },
     {
       apiVersion: "discovery.k8s.io/v1",
       kind: "EndpointSlice",
-      metadata: { name, labels: { "kubernetes.io/service-name": name } },
+      metadata: { name, namespace, labels: { "kubernetes.io/service-name": name } },
       addressType: "IPv4",
       ports,
       endpoints,
@@ -61,37 +68,42 @@ async function createFunction({ api }: TestCluster, index: number): Promise<void
   );
 }
 
-async function createFunctions(
-  cluster: TestCluster,
-  { from, to }: { from: number; to: number },
-): Promise<void> {
-  let next = from;
+async function createFunctions(cluster: TestCluster): Promise<void> {
+  await cluster.api.apply({ apiVersion: "v1", kind: "Namespace", metadata: { name: OTHER_NAMESPACE } });
+  let next = 0;
   const write = async (): Promise<void> => {
-    while (next < to) await createFunction(cluster, next++);
+    while (next < FUNCTIONS_LARGE) await createFunction(cluster, next++);
   };
   await Promise.all(Array.from({ length: WRITERS }, write));
 }
 
-/** Resolves once the router is ready, having checked that it holds every pod. */
+async function availablePods({ urls, token }: BerthServer): Promise<number> {
+  let total = 0;
+  for (const namespace of ["default", OTHER_NAMESPACE]) {
+    const response = await fetch(`${urls.gateway}/system/functions?namespace=${namespace}`, {
+      headers: { authorization: `Bearer ${token}` },
+    });
+    const listed: Json = await response.json();
+    for (const { availableReplicas } of listed) total += availableReplicas;
+  }
+  return total;
+}
+
+/** Resolves once the router is ready, having checked that it holds every pod of its fleet. */
 async function startRouter(
   cluster: TestCluster,
   functions: number,
   env: NodeJS.ProcessEnv = {},
 ): Promise<BerthServer> {
   const serviceAccount = { namespace: "berth", name: "berth-router" };
-  const router = await cluster.startBerth(["serve", "router", "--kubernetes", "--workers=2"], {
-    serviceAccount,
-    env,
-  });
+  const scope = functions === FUNCTIONS_SMALL ? ["--namespaces=default"] : [];
+  const args = ["serve", "router", "--kubernetes", "--workers=2", ...scope];
+  const router = await cluster.startBerth(args, { serviceAccount, env });
   await router.waitForOutput(/following Kubernetes/);
-  const url = `${router.urls.gateway}/system/functions`;
-  await waitFor("every pod to be available", async () => {
-    const listed: Json = await (
-      await fetch(url, { headers: { authorization: `Bearer ${router.token}` } })
-    ).json();
-    const available = listed.reduce((total: number, each: Json) => total + each.availableReplicas, 0);
-    return available === functions * PODS_PER_FUNCTION || sleep(200, false);
-  });
+  await waitFor(
+    "every pod to be available",
+    async () => (await availablePods(router)) === functions * PODS_PER_FUNCTION || sleep(200, false),
+  );
   return router;
 }
 
@@ -108,22 +120,27 @@ async function churn({ api }: TestCluster): Promise<void> {
 async function callEveryFunction(router: BerthServer): Promise<void> {
   for (let index = 0; index < FUNCTIONS_LARGE; index++) {
     const call = async (): Promise<void> => {
-      const response = await fetch(`${router.urls.gateway}/function/function-${index}`);
+      const response = await fetch(`${router.urls.gateway}/function/function-${index}.${namespaceOf(index)}`);
       if (!response.ok) throw new Error(`a call failed: ${await response.text()}`);
     };
     await Promise.all(Array.from({ length: PODS_PER_FUNCTION }, call));
   }
 }
 
-async function microsecondsPerEvent(cluster: TestCluster, functions: number): Promise<number> {
+/** Two routers follow the same events side by side, so that a change in the machine's speed hits both. */
+async function microsecondsPerEvent(cluster: TestCluster): Promise<number[]> {
   // Probes would be counted as the cost of the events.
-  const router = await startRouter(cluster, functions, { HEALTH_CHECK_ENABLED: "false" });
+  const unchecked = { HEALTH_CHECK_ENABLED: "false" };
+  const routers = [
+    await startRouter(cluster, FUNCTIONS_SMALL, unchecked),
+    await startRouter(cluster, FUNCTIONS_LARGE, unchecked),
+  ];
   await churn(cluster);
-  const before = cpuSeconds(router.pid);
+  const before = routers.map(({ pid }) => cpuSeconds(pid));
   await churn(cluster);
-  const spent = cpuSeconds(router.pid) - before;
-  await router.stop();
-  return (spent / CHURN_EVENTS) * 1e6;
+  const spent = routers.map(({ pid }, index) => cpuSeconds(pid) - Number(before[index]));
+  for (const router of routers) await router.stop();
+  return spent.map((seconds) => (seconds / CHURN_EVENTS) * 1e6);
 }
 
 export const kubernetesScenario: Scenario = {
@@ -136,11 +153,9 @@ export const kubernetesScenario: Scenario = {
     const pods = cluster.network.start([process.execPath, "-e", PODS_PROGRAM]);
     defer(() => pods.stop());
 
-    await createFunctions(cluster, { from: 0, to: FUNCTIONS_SMALL });
-    const smallUs = await microsecondsPerEvent(cluster, FUNCTIONS_SMALL);
     progress("creating 10,000 pods");
-    await createFunctions(cluster, { from: FUNCTIONS_SMALL, to: FUNCTIONS_LARGE });
-    const largeUs = await microsecondsPerEvent(cluster, FUNCTIONS_LARGE);
+    await createFunctions(cluster);
+    const [smallUs = NaN, largeUs = NaN] = await microsecondsPerEvent(cluster);
 
     progress("starting with health checks on");
     const startedAtMs = performance.now();
