@@ -12,7 +12,7 @@ const SHORT_LIVED_FLAGS = "--no-allocation-site-pretenuring --no-parallel-scaven
 /** Without it, the buffers of large HTTP/2 bodies start one full collection after another. */
 const BUFFERS_FLAG = "--external-memory-accounted-in-global-limit";
 const LARGE_FLEET_PODS = 1000;
-const SMALL_HEAP_FLAGS = "--optimize-for-size --semi-space-growth-factor=1 --no-maglev";
+const SMALL_HEAP_FLAGS = "--optimize-for-size --semi-space-growth-factor=1";
 /**
  * In a lull V8 would collect to give memory back. That drops the code compiled for requests, and the next
  * burst then competes with the compiler. Only threads that start later heed this flag.
