@@ -96,8 +96,7 @@ async function startRouter(
   env: NodeJS.ProcessEnv = {},
 ): Promise<BerthServer> {
   const serviceAccount = { namespace: "berth", name: "berth-router" };
-  const scope = functions === FUNCTIONS_SMALL ? ["--namespaces=default"] : [];
-  const args = ["serve", "router", "--kubernetes", "--workers=2", ...scope];
+  const args = ["serve", "router", "--kubernetes", "--workers=2"];
   const router = await cluster.startBerth(args, { serviceAccount, env });
   await router.waitForOutput(/following Kubernetes/);
   await waitFor(
@@ -131,8 +130,10 @@ async function callEveryFunction(router: BerthServer): Promise<void> {
 async function microsecondsPerEvent(cluster: TestCluster): Promise<number[]> {
   // Probes would be counted as the cost of the events.
   const unchecked = { HEALTH_CHECK_ENABLED: "false" };
+  // In one group, they would share the work.
+  const apart = { BERTH_NAMESPACES: "default", BERTH_SHARE_CAPS: "false" };
   const routers = [
-    await startRouter(cluster, FUNCTIONS_SMALL, unchecked),
+    await startRouter(cluster, FUNCTIONS_SMALL, { ...unchecked, ...apart }),
     await startRouter(cluster, FUNCTIONS_LARGE, unchecked),
   ];
   await churn(cluster);
