@@ -13,6 +13,8 @@ const SHORT_LIVED_FLAGS = "--no-allocation-site-pretenuring --no-parallel-scaven
 const BUFFERS_FLAG = "--external-memory-accounted-in-global-limit";
 const LARGE_FLEET_PODS = 1000;
 const SMALL_HEAP_FLAGS = "--optimize-for-size --semi-space-growth-factor=1";
+/** The middle compiler keeps about 20 MiB more resident, so the top one starts earlier in its place. */
+const ONE_COMPILER_FLAGS = "--no-maglev --invocation-count-for-turbofan=800";
 /**
  * In a lull V8 would collect to give memory back. That drops the code compiled for requests, and the next
  * burst then competes with the compiler. Only threads that start later heed this flag.
@@ -42,7 +44,7 @@ export function sizeHeapsFor(podCount: number): void {
 
 /** Each new thread lets the nurseries grow again. */
 export function keepHeapsTuned(): void {
-  if (isFleetLarge) setFlagsFromString(SMALL_HEAP_FLAGS);
+  if (isFleetLarge) setFlagsFromString(`${SMALL_HEAP_FLAGS} ${ONE_COMPILER_FLAGS}`);
 }
 
 /** Reading a large fleet grows this thread's heap before its size is known. The workers need that memory next. */
