@@ -1,6 +1,7 @@
 // Preloaded into every thread of a server, for what cannot be done to it from outside.
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { getHeapSpaceStatistics } from "node:v8";
 import {
   BroadcastChannel,
   getEnvironmentData,
@@ -12,7 +13,8 @@ import {
 export type Order =
   | { readonly kind: "kill-worker" }
   | { readonly kind: "shift-clock"; readonly offsetMs: number }
-  | { readonly kind: "weigh-heaps" };
+  | { readonly kind: "weigh-heaps" }
+  | { readonly kind: "weigh-nursery" };
 
 if (isMainThread) setEnvironmentData("clock", new SharedArrayBuffer(8));
 const offsetMs = new Float64Array(getEnvironmentData("clock") as SharedArrayBuffer);
@@ -27,6 +29,11 @@ function liveHeapBytes(): number {
   gc?.();
   const { heapUsed, external } = process.memoryUsage();
   return heapUsed + external;
+}
+
+function nurseryBytes(): number {
+  const nursery = getHeapSpaceStatistics().find(({ space_name }) => space_name === "new_space");
+  return Number(nursery?.physical_space_size);
 }
 
 const channel = new BroadcastChannel("heaps");
@@ -52,6 +59,7 @@ if (isMainThread) {
 
   const obey = async (order: Order): Promise<number> => {
     if (order.kind === "weigh-heaps") return weighHeaps();
+    if (order.kind === "weigh-nursery") return nurseryBytes();
     if (order.kind === "kill-worker") return (await [...workers][0]?.terminate()) ?? -1;
     offsetMs[0] = order.offsetMs;
     return Date.now();

@@ -13,6 +13,14 @@ const CHURNED = "churned";
 const SAMPLES_PER_THIRD = 30;
 const MIB = 2 ** 20;
 
+interface Third {
+  readonly residentMiB: number;
+  /** Without the main thread's nursery, which V8 shrinks in a lull and then grows again to a fixed limit. */
+  readonly steadyMiB: number;
+  readonly liveMiB: number;
+  readonly descriptors: number;
+}
+
 /** Replaces a function's only pod with one of a new name and port, and calls it. */
 class PodChurn {
   count = 0;
@@ -54,15 +62,13 @@ export const soakScenario: Scenario = {
     const losses: string[] = [];
 
     /** Memory is a median under load. What is live is weighed at rest, when it does not depend on the moment. */
-    async function runThird(
-      title: string,
-    ): Promise<Record<"residentMiB" | "liveMiB" | "descriptors", number>> {
+    async function runThird(title: string): Promise<Third> {
       const durationMs = (MINUTES * 60_000) / 3;
       const endMs = performance.now() + durationMs;
       const repeat = async (pauseMs: number, step: () => Promise<unknown>): Promise<void> => {
         while (performance.now() + pauseMs < endMs) await sleep(pauseMs).then(step);
       };
-      const [resident, descriptors] = [[] as number[], [] as number[]];
+      const [resident, steady, descriptors] = [[] as number[], [] as number[], [] as number[]];
       await Promise.all([
         users.work({ perSecond: PER_SECOND, jobMs: 20, durationMs }),
         repeat(1000, () => churn.replace()),
@@ -70,7 +76,9 @@ export const soakScenario: Scenario = {
         repeat(10_000, async () => losses.push(...(await users.findLosses()))),
         repeat(durationMs / SAMPLES_PER_THIRD, async () => {
           const status = readFileSync(`/proc/${server.pid}/status`, "utf8");
-          resident.push(Number(/VmRSS:\s*(\d+)/.exec(status)?.[1]) / 1024);
+          const residentMiB = Number(/VmRSS:\s*(\d+)/.exec(status)?.[1]) / 1024;
+          resident.push(residentMiB);
+          steady.push(residentMiB - (await server.order({ kind: "weigh-nursery" })) / MIB);
           descriptors.push(server.descriptorCount);
           await server.get("/metrics");
         }),
@@ -80,6 +88,7 @@ export const soakScenario: Scenario = {
       await waitFor("the deleted workloads to go", isAlone);
       const third = {
         residentMiB: quantile(resident, 0.5),
+        steadyMiB: quantile(steady, 0.5),
         liveMiB: (await server.order({ kind: "weigh-heaps" })) / MIB,
         descriptors: quantile(descriptors, 0.5),
       };
@@ -96,7 +105,7 @@ export const soakScenario: Scenario = {
     const problems = [...losses, ...(await users.audit()), ...users.failures.map(({ message }) => message)];
     if (problems.length > 0) throw new Error(problems.slice(0, 20).join("; "));
     const { requests, leases, app, clusters, workloads } = users.successes;
-    const ratio = (name: string, measure: keyof typeof last, atMost: number) => ({
+    const ratio = (name: string, measure: keyof Third, atMost: number) => ({
       name: `${name}, last / middle third`,
       value: last[measure] / middle[measure],
       unit: "x",
@@ -110,12 +119,13 @@ export const soakScenario: Scenario = {
         { name: "workloads", value: workloads, unit: "" },
         ...Object.entries(thirds).flatMap(([title, third]) => [
           { name: `${title} third: resident memory`, value: third.residentMiB, unit: "MiB" },
+          { name: `${title} third: without the nursery`, value: third.steadyMiB, unit: "MiB" },
           { name: `${title} third: live heaps`, value: third.liveMiB, unit: "MiB" },
           { name: `${title} third: descriptors`, value: third.descriptors, unit: "" },
         ]),
       ],
       targets: [
-        ratio("resident memory", "residentMiB", 1.1),
+        ratio("resident memory without the nursery", "steadyMiB", 1.1),
         ratio("live heaps", "liveMiB", 1.03),
         ratio("descriptors", "descriptors", 1.15),
       ],
